@@ -1,8 +1,11 @@
 """The values that every part of the guard shares: what an agent asks for, and what it is told."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 from typing import Literal
+
+from guard.effects import Effects
 
 KIB, MIB = 1 << 10, 1 << 20
 MAX_PAYLOAD = 64 * MIB
@@ -61,6 +64,10 @@ class RuleId(StrEnum):
     INFRA_DESTROY = "infra.destroy"
     SHELL_OPAQUE = "shell.opaque"
     MCP_DESTRUCTIVE = "mcp.destructive"
+    FS_UNSAVED = "fs.unsaved"
+    RELEASE_DEPLOY = "release.deploy"
+    SECRET_PRINT = "secret.print"
+    SECRET_SEND = "secret.send"
 
 
 AUDIT_RULES = tuple(f"MCP{number:03}" for number in range(1, 15))
@@ -70,6 +77,9 @@ AUDIT_RULES = tuple(f"MCP{number:03}" for number in range(1, 15))
 class Shell:
     command: str
     cwd: str
+    dialect: Literal["posix", "fish", "powershell"] = "posix"
+    or_cwd: str | None = None
+    """Where the shell may be instead, if the agent keeps it between calls and does not say where it is."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +95,10 @@ class Read:
 @dataclass(frozen=True, slots=True)
 class Write:
     path: str
+    content: str | None = None
+    """The text that the call puts into the file, be it the whole or a part."""
+    replaces: str | None = None
+    """For an edit, the text that `content` stands in for."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,8 +122,31 @@ class McpCall:
     """Set where `tool` is the server's and the tool's name run together, with this between them."""
 
 
-Action = Shell | Read | Write | Delete | McpCall
-Kind = Literal["shell", "read", "write", "delete", "mcp", "config"]
+@dataclass(frozen=True, slots=True)
+class Fetch:
+    url: str
+
+
+@dataclass(frozen=True, slots=True)
+class WebSearch:
+    query: str
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    """What a verdict depends on besides the action and the project."""
+
+    agent: str = ""
+    env: Mapping[str, str] = field(default_factory=dict)
+    """The variables of the agent's environment that name a context, such as `KUBECONFIG`."""
+    masks: bool = True
+    """The guard can replace this call's result."""
+    unseen_input: bool = False
+    """The agent can type into a program that it has started, and no hook sees that."""
+
+
+Action = Shell | Read | Write | Delete | McpCall | Fetch | WebSearch
+Kind = Literal["shell", "read", "write", "delete", "mcp", "config", "fetch", "search"]
 Outcome = Literal["ok", "error", "failed", "denied"]
 """`error`: it ran and reported an error. `failed`: the failure event. `denied`: stopped by a hook or the user."""
 
@@ -134,6 +171,7 @@ class Match:
 @dataclass(frozen=True, slots=True)
 class Decision:
     matches: tuple[Match, ...] = ()
+    effects: Effects = field(default_factory=Effects, compare=False, repr=False)
 
     @property
     def decisive(self) -> Match | None:

@@ -1,8 +1,10 @@
 """What is done to a path: as a command spells it (`Access`), and as it lies on the disk (`Target`)."""
 
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import Enum
 
+from guard.effects import Extent as Extent
+from guard.effects import FileEffect, Unknown
 from guard.engine.places import Zone
 from guard.shell.command import Word
 
@@ -31,16 +33,6 @@ EXPOSING = frozenset({Op.READ, Op.SEARCH, Op.COPY, Op.SEND})
 WRITING = frozenset({Op.WRITE, Op.LINK})
 REMOVING = frozenset({Op.DELETE, Op.ERASE, Op.MOVE})
 CHANGING = WRITING | REMOVING | {Op.MODE}
-
-
-class Extent(Enum):
-    ONE = auto()
-    TREE = auto()
-    """The path and all that is below it."""
-    CONTENTS = auto()
-    """All that is below the path."""
-    PART = auto()
-    """What a search picks below the path."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,3 +71,13 @@ class Target:
     @property
     def name(self) -> str:
         return self.key.rpartition("/")[2]
+
+    @property
+    def effect(self) -> FileEffect | None:
+        if self.zone is Zone.REMOTE:
+            return None
+        path = self.path if self.certain and not self.wild else Unknown(self.path)
+        if self.op in EXPOSING:
+            return FileEffect("read", path, self.extent)
+        loses = self.op not in (Op.MKDIR, Op.MODE) and self.real is None
+        return FileEffect("delete" if self.op in REMOVING else "write", path, self.extent, loses)

@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Collection, Container, Iterable
 from dataclasses import dataclass
 
+from guard.effects import Effects, FileEffect
 from guard.engine.access import CHANGING, EXPOSING, Access, Extent, Op, Target
 from guard.engine.places import Places, Zone
 from guard.engine.rule import Rule
@@ -45,10 +46,11 @@ class Judge:
         self.resolver = Resolver(self.places, self._listed, [layer.path for layer in policy.layers])
         # One match of each kind says all there is to say, and keeps a long command's cost linear.
         self._matches: dict[object, Match] = {}
+        self._files: list[FileEffect] = []
 
     @property
     def decision(self) -> Decision:
-        return Decision(tuple(self._matches.values()))
+        return Decision(tuple(self._matches.values()), Effects(files=self._files))
 
     def add_entries(self, matches: Iterable[Match]) -> None:
         for match in matches:
@@ -67,6 +69,8 @@ class Judge:
             self.target(target, subject, exempt)
 
     def target(self, target: Target, subject: Subject, exempt: Collection[Layer] = ()) -> None:
+        if effect := target.effect:
+            self._files.append(effect)
         if target.op in self._listed and target.zone is not Zone.REMOTE:
             exempt = self._consult_entries(target, exempt)
         for rule, check in _PATH_CHECKS[target.op]:

@@ -41,4 +41,4 @@ _FAMILIES = (
 )
 _BY_ID = {rule.id: rule for family in _FAMILIES for rule in family.RULES}
 
-RULES: dict[RuleId, Rule] = {rule_id: _BY_ID[rule_id] for rule_id in RuleId}
+RULES: dict[RuleId, Rule] = {rule_id: _BY_ID[rule_id] for rule_id in RuleId if rule_id in _BY_ID}

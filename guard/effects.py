@@ -1,0 +1,129 @@
+"""What a call would do, whichever door and agent it came through. Conditions, undo and `explain` read only this."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+from typing import ClassVar, Literal
+
+EffectKind = Literal["read", "write", "delete", "run", "request", "push", "sql", "install", "call"]
+Statement = Literal["select", "insert", "update", "delete", "ddl", "grant", "other"]
+
+
+@dataclass(frozen=True, slots=True)
+class Unknown:
+    """A value that exists, but cannot be known before the call runs."""
+
+    written: str = ""
+    start: str = ""
+    """What it is known to start with."""
+
+    def __str__(self) -> str:
+        return self.written or "?"
+
+
+Text = str | Unknown
+
+
+class Extent(Enum):
+    ONE = auto()
+    TREE = auto()
+    """The path and all that is below it."""
+    CONTENTS = auto()
+    """All that is below the path."""
+    PART = auto()
+    """What a search picks below the path."""
+
+
+@dataclass(frozen=True, slots=True)
+class FileEffect:
+    kind: Literal["read", "write", "delete"]
+    path: Text
+    """Absolute, and on this machine."""
+    extent: Extent = Extent.ONE
+    loses: bool = False
+    """What is there now would be gone: unlike after a change of mode, or a new folder."""
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    kind: ClassVar[EffectKind] = "run"
+    program: Text
+    """The catalogue's name for it."""
+    args: tuple[Text, ...] = ()
+    words: tuple[Text, ...] = ()
+    """The operands. After an option that the catalogue does not know, one may really be that option's value."""
+    options: tuple[tuple[str, Text | None], ...] = ()
+    context: Text | None = None
+    """The cluster, cloud profile or workspace aimed at."""
+    changes: bool = True
+    alias: str = ""
+    """The name that it was started by, if that is another."""
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    kind: ClassVar[EffectKind] = "request"
+    host: Text
+    """In lower case, without port or user."""
+    url: Text
+    method: Text = "GET"
+
+
+@dataclass(frozen=True, slots=True)
+class Push:
+    kind: ClassVar[EffectKind] = "push"
+    remote: Text
+    branch: Text
+
+
+@dataclass(frozen=True, slots=True)
+class Sql:
+    kind: ClassVar[EffectKind] = "sql"
+    statement: Statement | Unknown
+
+
+@dataclass(frozen=True, slots=True)
+class Install:
+    kind: ClassVar[EffectKind] = "install"
+    package: Text
+    """Without a version."""
+    ecosystem: str
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    kind: ClassVar[EffectKind] = "call"
+    changes: bool = True
+
+
+Effect = FileEffect | Run | Request | Push | Sql | Install | ToolCall
+
+
+@dataclass(frozen=True, slots=True)
+class Door:
+    """The fields that all effects of one call share. All but `agent` are None unless it is an MCP call."""
+
+    agent: str = ""
+    server: Text | None = None
+    tool: str | None = None
+    args: object = None
+
+
+_NO_DOOR = Door()
+
+
+class Effects:
+    """The effects of one call. Only `files` are at hand: the others may cost a look at the disk, so they wait."""
+
+    def __init__(
+        self, door: Door = _NO_DOOR, files: Sequence[FileEffect] = (), others: Callable[[], Iterable[Effect]] = tuple
+    ) -> None:
+        self.door, self.files, self._others = door, files, others
+
+    @cached_property
+    def _all(self) -> tuple[Effect, ...]:
+        return tuple(dict.fromkeys([*self._others(), *self.files]))
+
+    def __iter__(self) -> Iterator[Effect]:
+        return iter(self._all)
