@@ -2,15 +2,15 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
-from typing import Literal
+from typing import Literal, get_args
 
 from guard.model import Finding, Match, RuleId, Severity, Verdict
 from guard.policy.patterns import CommandList, Index, PathList, ToolList, tool_key
-from guard.policy.schema import PolicyFile, ServerEntry, is_current, parse_as
+from guard.policy.schema import Masking, PolicyFile, ServerEntry, is_current, parse_as
 
 Scope = Literal["system", "user", "project"]
 
@@ -101,6 +101,34 @@ class Policy:
     def hashes_commands(self) -> bool:
         return any(layer.file.log.commands == "hash" for layer in self.layers)
 
+    @cached_property
+    def logged_args(self) -> tuple[str, ...]:
+        """The MCP arguments that some file wants in the log."""
+        return tuple(dict.fromkeys(name for layer in self.layers for name in layer.file.log.args))
+
+    @cached_property
+    def undo(self) -> bool:
+        off = any(layer.file.undo is False for layer in self.looseners)
+        return not off or any(layer.file.undo for layer in self.layers)
+
+    @cached_property
+    def result_secrets(self) -> Masking:
+        """What is done with a credential in a result. Observe mode only logs."""
+        opinions = [(wish, self.observes(layer)) for layer in self.layers if (wish := layer.file.results.secrets)]
+        if not any(layer.file.results.secrets for layer in self.looseners):
+            opinions.append(("mask", bool(self.observer)))
+        done: list[Masking] = ["log" if observed and wish == "mask" else wish for wish, observed in opinions]
+        return max(done, key=get_args(Masking).index)
+
+    @cached_property
+    def programs(self) -> Mapping[str, str]:
+        """What each declared name stands for: a program, or `WRAPPER`. The outermost file has the last word."""
+        return {name: meant for layer in reversed(self.layers) for name, meant in layer.file.programs.items()}
+
+    def sets(self, rule: RuleId) -> bool:
+        """Whether some file sets this rule's verdict."""
+        return any(rule in layer.file.rules for layer in self.layers)
+
     def weigh(
         self, rule: RuleId, default: Verdict, reason: str, change: str = "", exempt: Collection[Layer] = ()
     ) -> Match:
@@ -188,7 +216,7 @@ class Policy:
             layer
             for layer in self.looseners
             for entry in layer.ignored.find(finding.server)
-            if entry.rule == finding.rule and is_current(entry.expires, today)
+            if entry.covers(finding) and is_current(entry.expires, today)
         )
 
     def blocking(self, finding: Finding, today: date) -> Iterator[Match]:

@@ -18,10 +18,13 @@ from pydantic import (
 from pydantic_core import ErrorDetails
 
 from guard import jsonc
-from guard.model import AUDIT_RULES, GuardError, RuleId
-from guard.policy.patterns import is_pattern, split_words
+from guard.model import AUDIT_RULES, Finding, GuardError, RuleId
+from guard.policy.patterns import is_pattern, split_words, wildcard_match
 from guard.secrets import redact
 from guard.text import printable, shorten
+
+SCAN_FAMILIES = ("text.", "list.", "call.", "pin.")
+WRAPPER = "wrapper"
 
 
 def _lower(value: object) -> object:
@@ -36,10 +39,16 @@ def _iso_date(value: object) -> object:
         raise ValueError("must be a date written as YYYY-MM-DD") from None
 
 
-def _audit_rule(value: object) -> object:
-    if (rule := str(value).strip().upper()) not in AUDIT_RULES:
-        raise ValueError(f"is an unknown audit rule; the ids run from {AUDIT_RULES[0]} to {AUDIT_RULES[-1]}")
-    return rule
+def _finding_rule(value: object) -> object:
+    """A scan rule is known here by its family alone; `guard test` checks the rest."""
+    if (rule := str(value).strip()).lower().startswith(SCAN_FAMILIES):
+        return rule.lower()
+    if rule.upper() not in AUDIT_RULES:
+        raise ValueError(
+            f"is an unknown audit rule; the ids run from {AUDIT_RULES[0]} to {AUDIT_RULES[-1]}, "
+            "and guard rules lists those of the scan"
+        )
+    return rule.upper()
 
 
 def _command(text: str) -> str:
@@ -99,10 +108,17 @@ class FileEntries(Section):
 
 
 class Ignore(Section):
-    rule: Annotated[str, BeforeValidator(_audit_rule)]
+    rule: Annotated[str, BeforeValidator(_finding_rule)]
+    """The id of an audit or scan rule."""
     server: Entry = "*"
+    tool: Entry | None = None
+    """Only the findings about this tool, with `*` and `?`."""
     reason: str | None = None
     expires: Date | None = None
+
+    def covers(self, finding: Finding) -> bool:
+        about_tool = self.tool is None or (finding.tool is not None and wildcard_match(self.tool, finding.tool))
+        return self.rule == finding.rule and about_tool and wildcard_match(self.server, finding.server)
 
 
 class AuditSettings(Section):
@@ -115,6 +131,16 @@ class AuditSettings(Section):
 
 class LogSettings(Section):
     commands: Annotated[Literal["redacted", "hash"], AnyCase] | None = None
+    args: Entries = ()
+    """The MCP arguments to keep in the log, by name or dotted path."""
+
+
+Masking = Literal["off", "log", "mask"]
+
+
+class ResultSettings(Section):
+    secrets: Annotated[Masking, AnyCase] | None = None
+    """What to do with a credential in a call's result. The default is `mask`."""
 
 
 _Server = Annotated[
@@ -145,6 +171,11 @@ class PolicyFile(Section):
     cursor_ask: Annotated[Literal["hold", "prompt"], AnyCase] | None = None
     """`hold` waits for `guard approve`; `prompt` trusts Cursor to ask, which it does not in every mode."""
     log: LogSettings = LogSettings.model_construct()
+    results: ResultSettings = ResultSettings.model_construct()
+    undo: bool | None = None
+    """`false` stops saving what calls delete or overwrite."""
+    programs: dict[Entry, Entry] = {}
+    """Your own programs: the known program that each is another name for, or `wrapper` if it runs its arguments."""
 
 
 _SECTIONS: dict[str, type[Section]] = {
@@ -154,6 +185,7 @@ _SECTIONS: dict[str, type[Section]] = {
     "audit": AuditSettings,
     "ignore": Ignore,
     "log": LogSettings,
+    "results": ResultSettings,
 }
 _EXPECTED = {
     "tuple_type": "must be a list",

@@ -158,3 +158,36 @@ def test_the_path_index_finds_what_the_whole_list_would(patterns, names):
         assert found
     else:
         assert found is None or found.startswith("/")
+
+
+def secrets(setting):
+    return {"results": {"secrets": setting}}
+
+
+@pytest.mark.parametrize(
+    ("user", "project", "name", "value"),
+    [
+        ({}, {}, "undo", True),
+        ({}, {"undo": False}, "undo", False),
+        ({"undo": True}, {"undo": False}, "undo", True),
+        (LOCKED, {"undo": False}, "undo", True),
+        ({}, {}, "result_secrets", "mask"),
+        ({}, secrets("off"), "result_secrets", "off"),
+        (secrets("log"), secrets("off"), "result_secrets", "log"),
+        (LOCKED, secrets("off"), "result_secrets", "mask"),
+        ({}, OBSERVE, "result_secrets", "log"),
+        ({}, OBSERVE | secrets("mask"), "result_secrets", "log"),
+        (secrets("mask"), OBSERVE, "result_secrets", "mask"),
+        ({"log": {"args": ["a"]}}, {"log": {"args": ["b", "a"]}}, "logged_args", ("a", "b")),
+        ({"programs": {"kc": "kubectl"}}, {"programs": {"kc": "ls"}}, "programs", {"kc": "kubectl"}),
+    ],
+)
+def test_settings_combine_like_rules(user, project, name, value):
+    assert getattr(policy(user, project), name) == value
+
+
+@pytest.mark.parametrize(("tool", "ignored"), [("git_reset", True), ("git_log", False), (None, False)])
+def test_a_scan_finding_is_waived_by_rule_server_and_tool(tool, ignored):
+    waiving = policy({}, {"audit": {"ignore": [{"rule": "Call.Write", "server": "git", "tool": "git_re*"}]}})
+    finding = Finding("call.write", Severity.HIGH, "git", "", "", tool=tool)
+    assert bool(waiving.ignoring(finding, date.today())) == ignored
