@@ -2,10 +2,10 @@
 
 from guard.agents import tools
 from guard.agents.command import TIMEOUT_SECONDS
-from guard.agents.event import Duration, Event, Origin, Payload, Phase, Reply
+from guard.agents.event import Duration, Event, Origin, Payload, Phase, Reply, Result
 from guard.agents.tools import Input, Tool
 from guard.jsonc import Json
-from guard.model import Verdict
+from guard.model import Caller, Verdict
 from guard.policy.patterns import renamed
 
 PHASES = {
@@ -32,6 +32,8 @@ TOOLS = {
     "Edit": tools.writer("file_path"),
     "MultiEdit": tools.writer("file_path"),
     "NotebookEdit": tools.writer("notebook_path"),
+    "WebFetch": tools.fetcher("url"),
+    "WebSearch": tools.web_searcher("query"),
     "ReadMcpResourceTool": tools.resource("claude"),
     "ListMcpResourcesTool": tools.resource("claude"),
 }
@@ -42,6 +44,8 @@ class ClaudePayload(Payload):
     mcp_server: object = None
     file_path: object = None
     duration_ms: Duration = None
+    tool_response: object = None
+    error: object = None
 
 
 def hooks(command: str) -> dict[str, Json]:
@@ -63,7 +67,9 @@ def recognises(fields: dict[str, object]) -> bool:
 
 def read(fields: dict[str, object], origin: Origin) -> Event:
     payload = ClaudePayload.of(fields)
-    return event_of(payload, origin, "claude", _tool(payload) if uses_tool(payload) else None)
+    caller = Caller("claude", origin.env, masks=payload.tool_name != "Monitor")
+    tool = _tool(payload) if uses_tool(payload) else None
+    return event_of(payload, origin, caller, tool, Result(payload.tool_response, replaceable=True))
 
 
 def uses_tool(payload: Payload) -> bool:
@@ -71,7 +77,7 @@ def uses_tool(payload: Payload) -> bool:
     return phase is Phase.GATE or (phase is Phase.RESULT and bool(payload.tool_name))
 
 
-def event_of(payload: ClaudePayload, origin: Origin, agent: str, tool: Tool | None) -> Event:
+def event_of(payload: ClaudePayload, origin: Origin, caller: Caller, tool: Tool | None, success: Result) -> Event:
     """Also for the other agents that speak this dialect."""
     hook, phase = payload.hook_event_name, EVENTS[payload.hook_event_name]
     start = Input(None, origin.cwd or origin.home, origin.home)
@@ -82,16 +88,21 @@ def event_of(payload: ClaudePayload, origin: Origin, agent: str, tool: Tool | No
         use = tool.use(payload.required_tool(), given, finished=phase is Phase.RESULT)
     elif phase is Phase.SETTINGS and payload.file_path is not None:
         use = _SETTINGS_FILE.use(hook, Input({"file_path": payload.file_path}, cwd, origin.home))
+    failed = hook == "PostToolUseFailure"
+    result = Result(payload.error, replaceable=False) if failed else success
     return Event(
-        agent,
+        caller,
         hook,
-        phase if use or phase is Phase.SESSION else Phase.OTHER,
+        phase if use or phase in (Phase.SESSION, Phase.RESULT) else Phase.OTHER,
         directory=start.absolute(origin.claude_project or cwd),
         conversation=payload.session_id,
         tool_use_id=payload.tool_use_id,
         use=use,
-        outcome="failed" if hook == "PostToolUseFailure" else "ok",
+        outcome="failed" if failed else "ok",
         duration_ms=payload.duration_ms,
+        tool=payload.tool_name or "",
+        result=result if phase is Phase.RESULT else None,
+        parent=payload.parent_agent_id,
     )
 
 
@@ -127,3 +138,9 @@ def reply(event: Event, verdict: Verdict, reason: str) -> Reply:
         return Reply({"decision": "block", "reason": reason}, stderr=reason)
     output = {"hookEventName": event.hook, "permissionDecision": str(verdict), "permissionDecisionReason": reason}
     return Reply({"hookSpecificOutput": output})
+
+
+def reply_to_result(event: Event, replacement: object, note: str) -> Reply:
+    output = {} if replacement is None else {"updatedToolOutput": replacement}
+    output |= {"additionalContext": note} if note else {}
+    return Reply({"hookSpecificOutput": {"hookEventName": event.hook, **output}} if output else {})

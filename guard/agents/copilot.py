@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from guard.agents import claude, tools
-from guard.agents.event import Event, Origin, malformed
+from guard.agents.event import Event, Origin, Reply, Result, malformed
 from guard.agents.tools import Input, Tool
-from guard.model import Action, Shell, Write
+from guard.model import Action, Caller, Shell
 
 reply = claude.reply
 
@@ -15,15 +15,14 @@ _PATH_KEYS = ("path", "filePath", "file_path")
 def _edited(given: Input) -> tuple[Action, ...]:
     """Under the name `Edit`, some models send a patch instead of a path."""
     if isinstance(given.value, dict) and given.optional(*_PATH_KEYS) is not None:
-        return (Write(given.path(*_PATH_KEYS)),)
+        return (tools.written(given.path(*_PATH_KEYS), given),)
     return tools.patched(given)
 
 
 def _replaced(given: Input) -> tuple[Action, ...]:
-    edits = given.value.get("replacements") if isinstance(given.value, dict) else None
-    if not edits or not isinstance(edits, list):
+    if not (edits := given.each("replacements")):
         raise malformed("replacements", "is not a list of edits")
-    return tuple(Write(replace(given, value=edit).path("filePath")) for edit in edits)
+    return tuple(tools.written(edit.path("filePath"), edit) for edit in edits)
 
 
 def _typed(given: Input) -> tuple[Action, ...]:
@@ -47,6 +46,8 @@ _NAMES = {
     "grep_search": tools.searcher(glob="includePattern"),
     "Write create create_file": tools.writer(*_PATH_KEYS),
     "replace_string_in_file insert_edit_into_file edit_notebook_file": tools.writer(*_PATH_KEYS),
+    "web_fetch": tools.fetcher("url"),
+    "web_search": tools.web_searcher("query"),
     "Edit edit apply_patch": Tool("write", _edited),
     "multi_replace_string_in_file": Tool("write", _replaced),
 }
@@ -61,7 +62,15 @@ def read(fields: dict[str, object], origin: Origin) -> Event:
     payload = claude.ClaudePayload.of(fields)
     agent = "vscode" if "tool_use_id" in fields or "transcript_path" in fields else "copilot"
     tool = _tool(payload.required_tool(), agent) if claude.uses_tool(payload) else None
-    return claude.event_of(payload, origin, agent, tool)
+    text = Input(fields.get("tool_result"), "", "").content("text_result_for_llm")
+    result = Result(payload.tool_response, replaceable=False) if text is None else Result(text, replaceable=True)
+    return claude.event_of(payload, origin, Caller(agent, origin.env, masks=agent == "copilot"), tool, result)
+
+
+def reply_to_result(event: Event, replacement: object, note: str) -> Reply:
+    if replacement is None:
+        return claude.reply_to_result(event, None, note)
+    return Reply({"modifiedResult": {"resultType": "success", "textResultForLlm": replacement}})
 
 
 def _tool(name: str, client: str) -> Tool | None:

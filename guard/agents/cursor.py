@@ -6,10 +6,10 @@ import orjson
 
 from guard.agents import tools
 from guard.agents.command import TIMEOUT_SECONDS
-from guard.agents.event import Asking, Duration, Event, Label, Origin, Payload, Phase, Reply, Use, malformed
+from guard.agents.event import Asking, Duration, Event, Label, Origin, Payload, Phase, Reply, Result, Use, malformed
 from guard.agents.tools import Input, Tool
 from guard.jsonc import Json
-from guard.model import Delete, Outcome, Read, Verdict
+from guard.model import Caller, Delete, Outcome, Read, Verdict
 
 # Shell commands and reads have events of their own, which say more than `preToolUse` does.
 _MATCHERS = {"preToolUse": ["^MCP:", "^(Write|Delete|Grep|FetchMcpResource)$"]}
@@ -39,6 +39,7 @@ TOOLS = {
     "Grep": tools.searcher("file_path", "path"),
     "Write": tools.writer("file_path", "path"),
     "Delete": Tool("delete", lambda given: (Delete(given.path("file_path", "path")),)),
+    "Fetch": tools.fetcher("url"),
     "FetchMcpResource": tools.resource("cursor"),
 }
 _READ_WITH_CONTENT = Tool("read", lambda given: (Read(given.path("file_path"), given.optional("content")),))
@@ -60,6 +61,7 @@ class CursorPayload(Payload):
     failure_type: Label = ""
     tool_output: object = None
     result_json: object = None
+    error_message: object = None
 
 
 def hooks(command: str) -> dict[str, Json]:
@@ -83,10 +85,11 @@ def read(fields: dict[str, object], origin: Origin) -> Event:
     hook, phase = payload.hook_event_name, EVENTS[payload.hook_event_name]
     directory = _directory(payload, origin)
     use = _use(payload, Input(fields, directory, origin.home)) if phase in (Phase.GATE, Phase.RESULT) else None
+    is_mcp = hook.endswith("MCPExecution") or (payload.tool_name or "").startswith("MCP:")
     return Event(
-        "cursor",
+        Caller("cursor", origin.env, masks=is_mcp),
         hook,
-        phase if use or phase is Phase.SESSION else Phase.OTHER,
+        phase if use or phase in (Phase.SESSION, Phase.RESULT) else Phase.OTHER,
         directory,
         conversation=payload.conversation_id or payload.session_id,
         tool_use_id=payload.tool_use_id,
@@ -94,7 +97,16 @@ def read(fields: dict[str, object], origin: Origin) -> Event:
         asking=_asking(payload),
         outcome=_outcome(payload),
         duration_ms=payload.duration,
+        tool=use.tool if use else payload.tool_name or "",
+        result=_result(payload, is_mcp),
     )
+
+
+def _result(payload: CursorPayload, is_mcp: bool) -> Result | None:
+    """Only of the two events that every call ends with, so that a result counts once."""
+    if payload.hook_event_name == "postToolUseFailure":
+        return Result(payload.error_message, replaceable=False)
+    return Result(_arguments(payload.tool_output), is_mcp) if payload.hook_event_name == "postToolUse" else None
 
 
 def _directory(payload: CursorPayload, origin: Origin) -> str:
@@ -162,3 +174,9 @@ def reply(event: Event, verdict: Verdict, reason: str) -> Reply:
         # The model is given `user_message`, whatever the names suggest.
         answer |= {"user_message": reason, "agent_message": reason}
     return Reply(answer)
+
+
+def reply_to_result(event: Event, replacement: object, note: str) -> Reply:
+    answer = reply(event, Verdict.ALLOW, "").stdout
+    answer |= {} if replacement is None else {"updated_mcp_tool_output": replacement}
+    return Reply(answer | {"additional_context": note} if note else answer)

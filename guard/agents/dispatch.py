@@ -17,6 +17,7 @@ class Agent(Protocol):
     def recognises(self, fields: dict[str, object]) -> bool: ...
     def read(self, fields: dict[str, object], origin: Origin) -> Event: ...
     def reply(self, event: Event, verdict: Verdict, reason: str) -> Reply: ...
+    def reply_to_result(self, event: Event, replacement: object, note: str) -> Reply: ...
 
 
 AGENTS: dict[str, Agent] = {"cursor": cursor, "copilot": copilot, "vscode": copilot, "claude": claude}
@@ -40,6 +41,11 @@ def read_event(data: bytes | bytearray, origin: Origin) -> Event:
 
 def reply_to(event: Event, verdict: Verdict = Verdict.ALLOW, reason: str = "") -> Reply:
     return AGENTS[event.agent].reply(event, verdict, reason)
+
+
+def reply_to_result(event: Event, replacement: object = None, note: str = "") -> Reply:
+    """`replacement` is the result's value with its strings edited, and `note` is for the model."""
+    return AGENTS[event.agent].reply_to_result(event, replacement, note)
 
 
 def parse_payload(data: bytes | bytearray) -> dict[str, object]:

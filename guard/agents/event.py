@@ -1,12 +1,13 @@
 """A hook event in the guard's own terms, and the reply to it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Annotated, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
-from guard.model import Action, GuardError, Kind, Outcome
+from guard.model import Action, Caller, GuardError, Kind, Outcome
 
 
 class Phase(Enum):
@@ -36,6 +37,7 @@ class Origin:
     cwd: str = ""
     claude_project: str = ""
     cursor_project: str = ""
+    env: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,8 +52,15 @@ class Use:
 
 
 @dataclass(frozen=True, slots=True)
+class Result:
+    value: object
+    """What the model would be shown, as JSON in the shape in which the agent takes it back."""
+    replaceable: bool
+
+
+@dataclass(frozen=True, slots=True)
 class Event:
-    agent: str
+    caller: Caller
     hook: str
     phase: Phase
     directory: str
@@ -61,6 +70,15 @@ class Event:
     asking: Asking = Asking.PROMPTS
     outcome: Outcome = "ok"
     duration_ms: float | None = None
+    tool: str = ""
+    """The agent's own name for the tool, also for one that has no `use`."""
+    result: Result | None = None
+    parent: str = ""
+    """The conversation that started this one, where a subagent has one of its own."""
+
+    @property
+    def agent(self) -> str:
+        return self.caller.agent
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +101,7 @@ class Payload(BaseModel):
 
     hook_event_name: str
     session_id: Label = ""
+    parent_agent_id: Label = ""
     tool_use_id: Label = ""
     cwd: str | None = None
     tool_name: str | None = None
@@ -102,5 +121,5 @@ class Payload(BaseModel):
         return self.tool_name
 
 
-def malformed(field: str, problem: str) -> GuardError:
-    return GuardError(f'the payload\'s "{field}" {problem}. If the agent was updated, upgrade guard')
+def malformed(key: str, problem: str) -> GuardError:
+    return GuardError(f'the payload\'s "{key}" {problem}. If the agent was updated, upgrade guard')

@@ -1,13 +1,14 @@
 """Turns a tool's input into actions. Each agent lists its tools in a table of `Tool`s."""
 
 import os
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import orjson
 
 from guard.agents.event import Use, malformed
-from guard.model import Action, Delete, GuardError, Kind, McpCall, Read, Shell, Write
+from guard.model import Action, Delete, Fetch, GuardError, Kind, McpCall, Read, Shell, WebSearch, Write
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +36,16 @@ class Input:
         if (found := self.optional(*keys)) is None:
             raise malformed(keys[0], "is missing")
         return found
+
+    def content(self, *keys: str) -> str | None:
+        """Like `optional`, but what is no text is unknown, and no error."""
+        fields = self.value if isinstance(self.value, dict) else {}
+        return next((found for key in keys if isinstance(found := fields.get(key), str)), None)
+
+    def each(self, key: str) -> list["Input"]:
+        """The objects in the list under `key`."""
+        items = self.value.get(key) if isinstance(self.value, dict) else None
+        return [replace(self, value=item) for item in items] if isinstance(items, list) else []
 
     def path(self, *keys: str) -> str:
         if not (found := self.text(*keys)):
@@ -85,8 +96,30 @@ def reader(*keys: str) -> Tool:
     return Tool("read", lambda given: (Read(given.path(*keys)),))
 
 
+_NEW = "content", "file_text", "new_string", "new_str", "newString", "new_source", "newCode", "code"
+_OLD = "old_string", "old_str", "oldString"
+
+
+def written(path: str, given: Input) -> Write:
+    return Write(path, given.content(*_NEW), given.content(*_OLD))
+
+
 def writer(*keys: str) -> Tool:
-    return Tool("write", lambda given: (Write(given.path(*keys)),))
+    """Takes a whole file, one edit, or a list of `edits`."""
+
+    def actions(given: Input) -> tuple[Action, ...]:
+        path = given.path(*keys)
+        return tuple(written(path, edit) for edit in given.each("edits") or [given])
+
+    return Tool("write", actions)
+
+
+def fetcher(*keys: str) -> Tool:
+    return Tool("fetch", lambda given: (Fetch(given.text(*keys)),))
+
+
+def web_searcher(*keys: str) -> Tool:
+    return Tool("search", lambda given: (WebSearch(given.text(*keys)),))
 
 
 def searcher(*keys: str, glob: str = "glob") -> Tool:
@@ -113,24 +146,21 @@ def mcp(server: str | None, tool: str, client: str, *, joiner: str = "", launche
     return Tool("mcp", lambda given: (McpCall(server, tool, given.value, client, launched, joiner=joiner),))
 
 
-_PATCH_HEADERS: dict[str, type[Write | Delete]] = {
-    "*** Add File:": Write,
-    "*** Update File:": Write,
-    "*** Move to:": Write,
-    "*** Delete File:": Delete,
-}
+_PATCH_HEADER = re.compile(r"^[^\S\n]*\*\*\* (Add File|Update File|Move to|Delete File):(.*)$", re.MULTILINE)
 
 
 def patched(given: Input) -> tuple[Action, ...]:
     """The files that an `apply_patch` text changes."""
-
-    def changes(text: str) -> Iterator[Action]:
-        for line in text.split("\n"):
-            header, colon, name = line.strip().partition(":")
-            if action := _PATCH_HEADERS.get(header + colon):
-                yield action(given.absolute(name.strip()))
-
-    text = given.value if isinstance(given.value, str) else given.text("input", "patch", "command")
-    if not (actions := tuple(changes(text))):
+    text = given.value if isinstance(given.value, str) else given.text("input", "patch", "patchText", "command")
+    _, *parts = _PATCH_HEADER.split(text)
+    if not parts:
         raise GuardError("the patch names no file; start each change with a line such as *** Update File: PATH")
-    return actions
+    changes = zip(parts[::3], parts[1::3], parts[2::3], strict=True)
+    return tuple(_patch_change(verb, given.absolute(name.strip()), body) for verb, name, body in changes)
+
+
+def _patch_change(verb: str, path: str, body: str) -> Action:
+    if verb == "Delete File":
+        return Delete(path)
+    added, removed = ("".join(f"{line[1:]}\n" for line in body.split("\n") if line[:1] == sign) for sign in "+-")
+    return Write(path, added, None if verb == "Add File" else removed)

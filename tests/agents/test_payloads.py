@@ -35,7 +35,7 @@ def test_every_captured_payload_is_read_as_its_own_agents(source):
 @pytest.mark.parametrize(
     ("source", "ungated"),
     [
-        ("claude-code", {"Agent", "Glob", "WebFetch"}),
+        ("claude-code", {"Agent", "Glob"}),
         ("cursor", {"List"}),
         ("cursor-via-claude-settings", set()),
         ("copilot-cli-via-claude-settings", {"Glob"}),
@@ -71,8 +71,17 @@ def test_the_events_of_one_cursor_call_agree_on_its_input():
             {"server": "s", "download_path": ".mcp.json"},
             [McpCall("s", "", client="cursor", resource=True), Write(f"{PROJECT}/.mcp.json")],
         ),
-        (COPILOT, "Write", {"path": "a", "file_text": ""}, [Write(f"{PROJECT}/a")]),
-        (COPILOT, "Edit", PATCH, [Write(f"{PROJECT}/a.py"), Write(f"{PROJECT}/b.py"), Delete(f"{PROJECT}/c.py")]),
+        (COPILOT, "Write", {"path": "a", "file_text": ""}, [Write(f"{PROJECT}/a", "")]),
+        (
+            COPILOT,
+            "Edit",
+            PATCH,
+            [
+                Write(f"{PROJECT}/a.py", "", ""),
+                Write(f"{PROJECT}/b.py", "*** Add File: text\n", ""),
+                Delete(f"{PROJECT}/c.py"),
+            ],
+        ),
         (COPILOT, "write_bash", {"input": "ls{enter}"}, [Shell("ls\n", PROJECT)]),
         (COPILOT, "with-dash-echo", {}, [McpCall(None, "with-dash-echo", {}, "copilot", joiner="-")]),
         (COPILOT, "run_in_terminal", {"command": "ls"}, [Shell("ls", PROJECT)]),
