@@ -18,6 +18,12 @@ PROTOCOL = b"guard-hook/1"
 BUILD = "@BUILD@"
 STATE, SOCKET, LOCK, ERRORS = "/.local/state/guard", "daemon.sock", "daemon.lock", "daemon.err"
 DEADLINE, SILENCE, LINGER = 10.0, 3.0, 0.15
+VARIABLES = """
+    AWS_CONFIG_FILE AWS_DEFAULT_PROFILE AWS_PROFILE AZURE_CONFIG_DIR AZURE_SUBSCRIPTION_ID CLOUDSDK_ACTIVE_CONFIG_NAME
+    CLOUDSDK_CONFIG CLOUDSDK_CORE_PROJECT DOCKER_CONFIG DOCKER_CONTEXT DOCKER_HOST HELM_KUBECONTEXT KUBECONFIG
+    PULUMI_STACK TF_DATA_DIR TF_WORKSPACE
+""".split()
+"""All that the daemon is told of the agent's environment: what names a context, or the file that does."""
 MAC = sys.platform == "darwin"
 
 
@@ -26,12 +32,13 @@ class Failure(Exception):
 
 
 def failure_reply(cause: str) -> bytes:
-    """Both agents' deny in one object, since a failure may be the very reason that the agent is unknown."""
+    """Every agent's deny in one object, since a failure may be the very reason that the agent is unknown."""
     message = "".join(c if c.isprintable() else " " for c in f"guard: {cause}")
     text = message.replace("\\", "\\\\").replace('"', '\\"')
     return (
-        f'{{"permission":"deny","user_message":"{text}","agent_message":"{text}","hookSpecificOutput":'
-        f'{{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"{text}"}}}}\n{message}\n'
+        f'{{"permission":"deny","user_message":"{text}","agent_message":"{text}","decision":"block","reason":"{text}",'
+        f'"hookSpecificOutput":{{"hookEventName":"PreToolUse","permissionDecision":"deny",'
+        f'"permissionDecisionReason":"{text}"}}}}\n{message}\n'
     ).encode()
 
 

@@ -26,7 +26,8 @@ if find_python "${self%/*}/guard" || { real=$(readlink -f "$self") && find_pytho
     exec "$python" -I -S "$self" "$@"
 fi
 cause='guard: the Python that guard was installed with is gone; install hook-guard again'
-printf '{"permission":"deny","user_message":"%s","agent_message":"%s","hookSpecificOutput":' "$cause" "$cause"
+printf '{"permission":"deny","user_message":"%s","agent_message":"%s",' "$cause" "$cause"
+printf '"decision":"block","reason":"%s","hookSpecificOutput":' "$cause"
 printf '{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"%s"}}\n' "$cause"
 echo "$cause" >&2
 exit 2

@@ -52,6 +52,7 @@ static int write_all(int fd, const char *data, size_t count) {
 
 #define DENY(cause)                                                                                            \
     deny("{\"permission\":\"deny\",\"user_message\":\"" cause "\",\"agent_message\":\"" cause "\","            \
+         "\"decision\":\"block\",\"reason\":\"" cause "\","                                                    \
          "\"hookSpecificOutput\":{\"hookEventName\":\"PreToolUse\",\"permissionDecision\":\"deny\","           \
          "\"permissionDecisionReason\":\"" cause "\"}}\n",                                                     \
          cause "\n")
