@@ -18,7 +18,7 @@ from guard.journal.records import (
     VerdictName,
     VerdictRecord,
 )
-from guard.model import Action, Decision, McpCall, Read, Shell, Verdict
+from guard.model import Action, Decision, Fetch, McpCall, Read, Shell, Verdict, WebSearch
 from guard.project.snapshot import Snapshot
 
 NAMES: dict[Verdict, VerdictName] = {Verdict.ALLOW: "allow", Verdict.ASK: "ask", Verdict.DENY: "deny"}
@@ -63,14 +63,21 @@ def verdict_record(
 
 def _describe(action: Action, record: VerdictRecord, snapshot: Snapshot) -> bool:
     """Add the action to `record`. True if the verdict may rest on more than the record holds."""
+    # A policy that cannot be read may be one that asks for hashes.
+    in_words = not snapshot.policy.hashes_commands and not snapshot.problem
+    if isinstance(action, Fetch):
+        record["url"] = scrub(action.url) if in_words else ""
+        return record["url"] != action.url
+    if isinstance(action, WebSearch):
+        record["query"] = scrub(action.query) if in_words else ""
+        return record["query"] != action.query
     if isinstance(action, Shell):
-        # A policy that cannot be read may be one that asks for hashes.
-        if not snapshot.policy.hashes_commands and not snapshot.problem:
+        if in_words:
             record["command"] = scrub_command(action.command)
         record["cwd"] = scrub(action.cwd) if action.cwd != snapshot.project.directory else action.cwd
         return record.get("command") != action.command
     if isinstance(action, McpCall):
-        if server := snapshot.catalog.resolve(action.client, record["server"]):
+        if server := snapshot.catalog.resolve(action.client, record["server"] or ""):
             record["fingerprint"] = server.fingerprint
         if action.resource:
             record["resource"] = True
@@ -112,4 +119,5 @@ def summary(record: VerdictRecord) -> str:
     """A call in one line."""
     if record["kind"] == "mcp":
         return ":".join(filter(None, [record.get("server"), record["tool"]]))
-    return record.get("command") or f"{record['tool']} {record.get('path', record['input_sha256'][:12])}"
+    target = record.get("path") or record.get("url") or record.get("query") or record["input_sha256"][:12]
+    return record.get("command") or f"{record['tool']} {target}"

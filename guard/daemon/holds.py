@@ -10,7 +10,7 @@ from pathlib import Path
 from guard.agents.event import Use
 from guard.daemon.approvals import MOST_HELD, Approvals, Held
 from guard.daemon.calls import remember
-from guard.model import KIB, Action, Decision, McpCall, Shell
+from guard.model import KIB, Action, Decision, Fetch, McpCall, Shell, WebSearch
 from guard.project.snapshot import Snapshot
 from guard.text import printable
 
@@ -57,6 +57,8 @@ def _places(action: Action) -> list[str]:
     """What tells the action from others with the same input. An approval given with no server named holds for any."""
     if isinstance(action, McpCall):
         return list(dict.fromkeys([f"{action.server or ''}\0{action.tool}", f"\0{action.tool}"]))
+    if isinstance(action, Fetch | WebSearch):
+        return [""]
     return [action.cwd if isinstance(action, Shell) else action.path]
 
 

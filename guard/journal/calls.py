@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, fields, replace
 from functools import cache
 
 from guard.journal.entries import ResultEntry, VerdictEntry, subject
-from guard.journal.records import VerdictName
-from guard.model import Kind, Outcome, Verdict
+from guard.journal.records import LoggedKind, VerdictName
+from guard.model import Outcome, Verdict
 from guard.text import shorten
 
 VERDICTS: dict[VerdictName, Verdict] = {"allow": Verdict.ALLOW, "ask": Verdict.ASK, "deny": Verdict.DENY}
@@ -26,7 +26,7 @@ class Call:
 
     project: str | None
     agent: str
-    kind: Kind
+    kind: LoggedKind
     server: str | None
     tool: str
     decision: Verdict | None = None
@@ -107,21 +107,21 @@ class Calls:
             entry["flagged"],
             "held" in entry,
             entry.get("approved", False),
-            entry["hook"] not in _HOOKS_WITHOUT_RESULT,
+            entry.get("hook") not in _HOOKS_WITHOUT_RESULT,
         )
         self._add(entry, call)
 
     def add_result(self, entry: ResultEntry) -> None:
         names = entry.get("project"), entry["agent"], entry["kind"], entry.get("server"), entry.get("tool", "")
-        self._add(entry, self._shared(*names, outcome=entry["outcome"]), entry.get("duration_ms", -1))
+        self._add(entry, self._shared(*names, outcome=entry["outcome"]), entry.get("duration_ms"))
 
-    def _add(self, entry: VerdictEntry | ResultEntry, call: Call, duration: float = -1) -> None:
+    def _add(self, entry: VerdictEntry | ResultEntry, call: Call, duration: float | None = None) -> None:
         key = hash(entry["tool_use_id"])  # 64 bits: among a million calls, two collide once in 30 million runs.
         shard = self._shards[key % _SHARDS]
         shard.keys.append(key)
         shard.calls.append(call)
         shard.times.append(entry["ts"].timestamp())
-        shard.durations.append(duration)
+        shard.durations.append(-1 if duration is None else duration)
 
     def _subject(self, entry: VerdictEntry) -> str:
         text = shorten(subject(entry), 200)

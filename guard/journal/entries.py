@@ -1,17 +1,12 @@
-"""A line of the log as reports read it: checked, and cut down to the keys that they use.
-
-These are dicts and not dataclasses because a report reads a million of them, and a dataclass takes twice as long.
-"""
+"""A line of the log as reports read it: a record in its envelope, checked."""
 
 from datetime import datetime
-from typing import Annotated, Literal, NotRequired
+from typing import Annotated, Literal
 
-from pydantic import FiniteFloat, GetPydanticSchema
+from pydantic import ConfigDict, GetPydanticSchema, with_config
 from pydantic_core import core_schema
-from typing_extensions import TypedDict  # Before Python 3.12, pydantic accepts no other.
 
-from guard.journal.records import VerdictName
-from guard.model import Kind, Outcome
+from guard.journal import records
 
 NO_SERVER = "(not named)"
 
@@ -21,98 +16,62 @@ _TIME = core_schema.no_info_after_validator_function(
 )
 
 
-class _Line(TypedDict):
-    v: int
+class _Line(records.Envelope):
     ts: Annotated[datetime, GetPydanticSchema(lambda *_: _TIME)]
-    project: NotRequired[str | None]
 
 
-class _CallLine(_Line):
-    agent: str
-    conversation: NotRequired[str]
-    tool_use_id: str
-    kind: Kind
-    server: NotRequired[str | None]
-    tool: NotRequired[str]
-
-
-class VerdictEntry(_CallLine):
+class VerdictEntry(_Line, records.VerdictRecord):
     event: Literal["verdict"]
-    hook: str
-    path: NotRequired[str]
-    command: NotRequired[str]
-    cwd: NotRequired[str]
-    directory: NotRequired[str]
-    partial: NotRequired[bool]
-    search: NotRequired[bool]
-    resource: NotRequired[bool]
-    fingerprint: NotRequired[str]
-    input_sha256: NotRequired[str]
-    decision: VerdictName
-    would: VerdictName
-    flagged: bool
-    rule: NotRequired[str]
-    held: NotRequired[str]
-    approved: NotRequired[bool]
 
 
-class ResultEntry(_CallLine):
+@with_config(ConfigDict(allow_inf_nan=False))
+class ResultEntry(_Line, records.ResultRecord):
     event: Literal["result"]
-    outcome: Outcome
-    duration_ms: NotRequired[FiniteFloat]
 
 
-class SessionEntry(_Line):
+class SessionEntry(_Line, records.SessionRecord):
     event: Literal["session"]
-    agent: str
-    conversation: NotRequired[str]
 
 
-class FailureEntry(_Line):
+class FailureEntry(_Line, records.FailureRecord):
     event: Literal["failure"]
-    cause: str
 
 
-class PolicyEntry(_Line):
+class PolicyEntry(_Line, records.PolicyRecord):
     event: Literal["policy"]
-    policy: NotRequired[str]
-    files: list[str]
-    changed: bool
-    error: NotRequired[str]
 
 
-class FindingEntry(TypedDict):
-    rule: str
-    severity: str
-    server: str
-    file: str
-    message: str
-
-
-class AuditEntry(_Line):
+class AuditEntry(_Line, records.AuditRecord):
     event: Literal["audit"]
-    findings: list[FindingEntry]
-    errors: list[str]
 
 
-class ApprovalEntry(_Line):
+class ApprovalEntry(_Line, records.ApprovalRecord):
     event: Literal["approval"]
-    code: str
-    state: Literal["granted", "revoked"]
-    until: NotRequired[str]
 
 
-Entry = VerdictEntry | ResultEntry | SessionEntry | FailureEntry | PolicyEntry | AuditEntry | ApprovalEntry
+class LaunchEntry(_Line, records.LaunchRecord):
+    event: Literal["launch"]
+
+
+class PruneEntry(_Line, records.PruneRecord):
+    event: Literal["prune"]
+
+
+EventEntry = SessionEntry | FailureEntry | PolicyEntry | AuditEntry | ApprovalEntry | LaunchEntry | PruneEntry
+Entry = VerdictEntry | ResultEntry | EventEntry
 
 
 def subject(entry: VerdictEntry | ResultEntry) -> str:
-    """What a call is about: its command, its kind and its path in the project, or its server and tool."""
+    """What a call is about: its command, its server and tool, or its kind and its URL, query or path in the project."""
     kind, tool = entry["kind"], entry.get("tool", "")
     if kind == "mcp":
         return f"{entry.get('server') or NO_SERVER}:{tool}"
     if entry["event"] == "result":
         return tool or kind
+    digest = f"{kind}, sha256 {entry.get('input_sha256', '')[:12]}"
     if kind == "shell":
-        return entry.get("command") or f"shell, sha256 {entry.get('input_sha256', '')[:12]}"
+        return entry.get("command") or digest
+    if kind in ("fetch", "search"):
+        return f"{kind} {target}" if (target := entry.get("url") or entry.get("query")) else digest
     path, project = entry.get("path", ""), entry.get("project")
     return f"{kind} {path.removeprefix(f'{project}/') if project else path}".rstrip()

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 
-from guard.journal.entries import ApprovalEntry, AuditEntry, FailureEntry, PolicyEntry, SessionEntry
+from guard.journal.entries import AuditEntry, EventEntry
 from guard.journal.times import stamp
 from guard.model import Severity
 
@@ -56,7 +56,7 @@ class Events:
         self._policies: dict[PolicyChange, bool] = {}
         self._audits: dict[str | None, AuditEntry] = {}
 
-    def add(self, entry: SessionEntry | FailureEntry | PolicyEntry | AuditEntry | ApprovalEntry) -> None:
+    def add(self, entry: EventEntry) -> None:
         time, project = entry["ts"], entry.get("project")
         if entry["event"] == "audit":
             if time >= self._audits.get(project, entry)["ts"]:
@@ -70,7 +70,7 @@ class Events:
             self._sessions.add(hash((entry["agent"], entry.get("conversation") or time)))
         elif entry["event"] == "failure":
             self._failures.add((time, entry["cause"]))
-        else:
+        elif entry["event"] == "approval":
             self._approvals.add(Approval(stamp(time), project, entry["code"], entry["state"], entry.get("until")))
 
     def sessions(self) -> int:
