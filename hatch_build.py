@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import runpy
 import shlex
 import shutil
 import subprocess
@@ -12,12 +13,13 @@ from pathlib import Path
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 PACKAGE = Path(__file__).parent / "guard"
+SOURCES = (".py", ".c", ".sh", ".toml", ".json", ".js", ".html")
 FLAGS = ["-std=c11", "-O2", "-Wall", "-Wextra"]
 
 
 def build_id() -> str:
-    """Names this version of the code, so that a daemon can tell when a hook comes from another."""
-    sources = sorted(path for path in PACKAGE.rglob("*") if path.suffix in (".py", ".c", ".sh"))
+    """Names this version of the code and its data, so that a daemon can tell when a hook comes from another."""
+    sources = sorted(path for path in PACKAGE.rglob("*") if path.suffix in SOURCES)
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
 
 
@@ -31,7 +33,9 @@ def write_python_hook(target: Path, build: str) -> None:
 
 def compile_relay(target: Path, build: str, *flags: str) -> bool:
     compiler = shlex.split(os.environ.get("CC") or "cc")
-    command = [*compiler, *FLAGS, *flags, f'-DBUILD="{build}"', "-o", target, PACKAGE / "hook/relay.c"]
+    variables = ",".join(f'"{name}"' for name in runpy.run_path(str(PACKAGE / "hook/entry.py"))["VARIABLES"])
+    defines = [f'-DBUILD="{build}"', f"-DVARIABLES={variables}"]
+    command = [*compiler, *FLAGS, *flags, *defines, "-o", target, PACKAGE / "hook/relay.c"]
     try:
         return subprocess.run(command, check=False).returncode == 0 and target.exists()
     except OSError:
