@@ -5,11 +5,14 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from guard.shell.command import Command, Word
 from guard.shell.marks import Holes, inert, is_known, is_literal
 from guard.shell.options import Arguments, Syntax
+
+Dialect = Literal["posix", "bash", "zsh", "fish", "powershell"]
+"""`posix` is the user's shell, which may be bash or zsh."""
 
 _T = TypeVar("_T")
 _RESERVE = 40_000
@@ -43,6 +46,8 @@ class Call:
     env: Mapping[str, str]
     stdin: Stream = NOTHING
     remote: bool = False
+    implied: bool = False
+    """Nobody wrote it: it stands for something that another command does."""
 
     @property
     def name(self) -> str:
@@ -54,6 +59,10 @@ class Call:
     def running(self, *argv: str) -> Call:
         """Another command in the same surroundings."""
         return Call(argv, self.cwd, self.env, self.stdin, self.remote)
+
+    def acting_as(self, *argv: str) -> Call:
+        """The command that would do the same as some part of this one."""
+        return Call(argv, self.cwd, self.env, self.stdin, self.remote, implied=True)
 
     def script(self, text: str, *arguments: str) -> Script:
         """Shell text in the same surroundings. The arguments start with `$0`."""

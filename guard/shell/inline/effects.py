@@ -49,7 +49,7 @@ class Effects:
 
     def on_paths(self, command: str, paths: Sequence[str]) -> None:
         if literal := [path for path in paths if path and set(path) - {"/"} != {COMPUTED}]:
-            self.steps.append(self.call.running(*command.split(), "--", *literal))
+            self.steps.append(self.call.acting_as(*command.split(), "--", *literal))
 
     def made_by(self, program: str, argument: str) -> str:
         """A value that is what `program` would print."""
@@ -130,7 +130,7 @@ def on_pair(command: str) -> Effect:
     def effect(effects: Effects, invocation: Invocation) -> None:
         paths = invocation.text(0, "src"), invocation.text(1, "dst")
         if paths != (COMPUTED, COMPUTED):
-            effects.steps.append(effects.call.running(*command.split(), "--", *paths))
+            effects.steps.append(effects.call.acting_as(*command.split(), "--", *paths))
 
     return effect
 
