@@ -19,7 +19,7 @@ _PREFIXES = {
     "stdbuf": (Runner("command", values="-i -o -e"), 0),
     "timeout": (Runner("command", "--foreground", "-s --signal -k --kill-after"), 1),
 }
-_GUARD_LAUNCH = Runner("command", values="--allow-arg --allow-env")
+_GUARD_LAUNCH = Runner("command", values="--allow-arg --allow-env --pinned --lock")
 NAMES = frozenset({"cmd", *POWERSHELLS, *SHELLS, *_PREFIXES})
 
 _SYSTEM_FOLDERS = ("", "/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin", "c:/windows/system32")

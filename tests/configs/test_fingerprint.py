@@ -12,6 +12,7 @@ from tests.audit.entries import OPAQUE, TOKEN, read_server, run
         ("cmd /c npx.cmd --yes @acme/x@1.2.3", "npx:@acme/x@1.2.3"),
         ("/usr/bin/env DEBUG=1 timeout 5 bash -lc 'exec npx @acme/x@1.2.3'", "npx:@acme/x@1.2.3"),
         ("guard launch --allow-env A -- npx @acme/x@1.2.3", "npx:@acme/x@1.2.3"),
+        ("guard launch --pinned x --lock a.json -- npx @acme/x@1.2.3", "npx:@acme/x@1.2.3"),
         ({"command": "npx -y @acme/x@1.2.3"}, "npx:@acme/x@1.2.3"),
         (run("npx x", cwd="${workspaceFolder}", env={"TOKEN": TOKEN, "NODE_OPTIONS": "-r x"}), "npx:x"),
         ("npx --registry https://me:pw@example.com x", "npx:--registry=https://example.com x"),

@@ -28,8 +28,9 @@ from tests.release import calls, stored, surface
 from tests.world import World
 
 RELEASE = Path(guard.model.__file__).parents[1]
+MODEL = guard.model.__name__
 NAMES = [
-    *(f"guard.model.{name}" for name, value in vars(guard.model).items() if getattr(value, "__module__", "") == "guard.model"),
+    *(f"{MODEL}.{name}" for name, it in vars(guard.model).items() if getattr(it, "__module__", "") == MODEL),
     *"guard.engine.decide.decide guard.shell.analysis.analyse guard.autopatch.allow".split(),
     "guard.autopatch.UnsafeLaunchError",
     *(f"guard.launch.checks.{name}" for name in ("validate", "Exceptions", "Cleared", "UnsafeLaunchError")),
