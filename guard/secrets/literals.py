@@ -1,14 +1,25 @@
-"""Literal credentials in a config. A finding blocks a server, so unlike `redact` this errs towards silence."""
+"""Literal credentials in a config. A finding blocks a server, so unlike `redact` this errs towards silence.
+
+Fingerprints leave out what is found here, so finding more would change fingerprints that users have stored.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 import re2
 
+from guard.secrets.names import (
+    KEY_KINDS,
+    PUBLIC_WORDS,
+    TOKEN_WORDS,
+    VAGUE_WORDS,
+    name_words,
+    names_a_credential,
+    strength_of,
+)
 from guard.secrets.redaction import MASK, redact
-from guard.secrets.shapes import ANY_TOKEN, JWT, KEY, find_credential, is_generated, utf8
+from guard.secrets.shapes import JWT, KEY, SETTLED_TOKEN, find_settled, is_generated, utf8
 
 
 @dataclass(frozen=True)
@@ -20,20 +31,6 @@ class Secret:
     """Which of the words holds it."""
 
 
-_PASSWORD_WORDS = frozenset("password passwd pass pwd pw passphrase dbpass sshpass".split())
-_TOKEN_WORDS = frozenset(
-    "token tokens secret secrets credential credentials pat apikey apitoken accesstoken authtoken authorization cookie "
-    "bearer jwt".split()
-)
-_KEY_KINDS = frozenset("api access secret private license auth role master admin signing encryption account".split())
-_VAGUE_WORDS = frozenset("key keys auth sig signature session sessionid".split())
-_CREDENTIAL_WORDS = _PASSWORD_WORDS | _TOKEN_WORDS | _VAGUE_WORDS
-_PUBLIC_WORDS = frozenset("public publishable anon site".split())
-_ABOUT_WORDS = frozenset(
-    "url uri endpoint file path dir id ids name type header env var prefix host mode method limit arn region user "
-    "username command cmd scope scopes address mint".split()
-)
-_SWITCH_WORDS = frozenset("no use skip enable disable require show hide max min".split())
 _FILE_ENDINGS = (".json", ".yaml", ".yml", ".txt", ".pem", ".p8", ".p12", ".key", ".pickle", ".env")
 _SCHEMES = frozenset("bearer basic token bot apikey api-key key sentry-bearer".split())
 _HINT_WORDS = frozenset(
@@ -44,34 +41,24 @@ _HINT_PARTS = ("example", "xxx", "your", "dummy", "placeholder", "changeme", "re
 # A value made of nothing but these describes a credential: `my-password`, `test-api-key`.
 _FILLER_WORDS = frozenset("my the a an some test fake sample demo mock value not needed set no db user".split())
 _STOCK_PASSWORDS = _FILLER_WORDS | {"password", "passwd", "pass", "mypassword"}
-_STOCK_TOKENS = _STOCK_PASSWORDS | _TOKEN_WORDS | _KEY_KINDS | _VAGUE_WORDS | {"sk", "ghp", "xoxb", "personal", "local"}
+_STOCK_TOKENS = _STOCK_PASSWORDS | TOKEN_WORDS | KEY_KINDS | VAGUE_WORDS | {"sk", "ghp", "xoxb", "personal", "local"}
 
 # None of these patterns can backtrack.
-_NAME_WORD = re.compile(r"[A-Z]++(?![a-z])|[A-Z]+(?=[A-Z][a-z])|[A-Z]?[a-z]++|\d++")
-_REFERENCE = re.compile(r"\$[{(]|\{(?:env|file):|\{\{|^\$[A-Za-z_]\w*+(?:$|[/:])|^%\w++%|^(?:op|vault|keyring|env):")
+REFERENCE = re.compile(r"\$[{(]|\{(?:env|file):|\{\{|^\$[A-Za-z_]\w*+(?:$|[/:])|^%\w++%|^(?:op|vault|keyring|env):")
 _VARIABLE_NAME = re.compile(r"[A-Z]++(?:_[A-Z]++\d?)++")
 _UUID = re.compile(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 _LONG_RUN = re.compile(r"[A-Za-z0-9]{20,}+")
 _USERINFO = re.compile(r"(?<=://)([^\s/:@\"'\\?#]*+)(?::((?:[^\s/@\"'\\]*+@(?=[^\s/@\"'\\?#]*+@))*+[^\s/@\"'\\]*+))?@")
 _NAME = re.compile(r"""(?<![\w./-])(?:([\w.-]++)(?:\\?["']\s*+[:=]\s*+|=|:(?!//)\s*+)|(--[\w-]++)\s++(?!-))""")
 _VALUE = re.compile(r"""\\?["']([^"'\\]{0,2048}+)|((?i:bearer |basic |token )?[^\s"'&;,]{0,2048}+)""")
-_SHAPE = re2.compile(rf"{KEY}|{ANY_TOKEN}|{JWT}|\b[a-z]{{2,8}}(?:[_-][a-z]{{2,8}})?[_-][A-Za-z0-9]{{32,}}")
-
-
-def name_words(name: str) -> list[str]:
-    """`mysqlPassword`, `--mysql-password` and `MYSQL_PASSWORD` all give `mysql` and `password`."""
-    return [word.lower() for word in _NAME_WORD.findall(name[-200:])]
-
-
-def names_a_credential(name: str) -> bool:
-    return any(word in _CREDENTIAL_WORDS or word.endswith("password") for word in name_words(name))
+_SHAPE = re2.compile(rf"{KEY}|{SETTLED_TOKEN}|{JWT}|\b[a-z]{{2,8}}(?:[_-][a-z]{{2,8}})?[_-][A-Za-z0-9]{{32,}}")
 
 
 def secrets_under(name: str, value: str) -> Iterator[Secret]:
     """The literal credentials in the value of a variable, header or setting."""
     if secret := _as_secret(name, value):
         yield Secret(secret, name)
-    elif (_PUBLIC_WORDS | {"id"}).isdisjoint(name_words(name)) or find_credential(value):
+    elif (PUBLIC_WORDS | {"id"}).isdisjoint(name_words(name)) or find_settled(value):
         yield from _secrets_inside(value)
 
 
@@ -93,8 +80,8 @@ def mask_words(words: Sequence[str]) -> list[str]:
         masked[found.position] = masked[found.position].replace(found.value, MASK)
     for position, word in enumerate(masked):
         before = words[position - 1] if position else ""
-        is_named = before.startswith("-") and "=" not in before and _strength(name_words(before)) is not None
-        if is_named and not word.startswith("-") and not _REFERENCE.search(word):
+        is_named = before.startswith("-") and "=" not in before and strength_of(name_words(before)) is not None
+        if is_named and not word.startswith("-") and not REFERENCE.search(word):
             masked[position] = MASK
         else:
             masked[position] = _mask_generated(redact(word))
@@ -111,7 +98,7 @@ def _secrets_inside(text: str) -> Iterator[Secret]:
         user, password = found[1], found[2]
         # `postgres:postgres@localhost` is the stock login of a development database.
         is_stock = user == password and text.startswith(("localhost", "127.0.0.1"), found.end())
-        if password and not is_stock and not _REFERENCE.search(found[0]) and not _is_placeholder(password, "password"):
+        if password and not is_stock and not REFERENCE.search(found[0]) and not _is_placeholder(password, "password"):
             yield Secret(password, "the password of a URL")
         elif is_generated(user) and "sentry" not in text:
             yield Secret(user, "the user of a URL")
@@ -122,7 +109,7 @@ def _secrets_inside(text: str) -> Iterator[Secret]:
             yield Secret(secret, name)
     for token in _SHAPE.finditer(utf8(text).decode()):
         value = token.group()
-        if kind := find_credential(value):
+        if kind := find_settled(value):
             yield Secret(str(value), f"a {kind}")
         elif _is_token(str(value)) and not text.endswith(("/", "@", "#"), 0, token.start()):
             yield Secret(str(value), "a token")
@@ -140,21 +127,9 @@ def _is_token(value: str) -> bool:
     return value != value.lower() or prefix in ("sk", "key", "api", "napi", "pat", "token")
 
 
-def _strength(words: list[str]) -> Literal["password", "token", "vague"] | None:
-    """How surely a name says that its value is a credential."""
-    words = [word for word in words if not word.isdigit()]
-    if not words or words[0] in _SWITCH_WORDS or words[-1] in _ABOUT_WORDS or not _PUBLIC_WORDS.isdisjoint(words):
-        return None
-    if words[-1] in _PASSWORD_WORDS or words[-1].endswith("password"):
-        return "password"
-    if words[-1] in _TOKEN_WORDS or (words[-1] == "key" and len(words) > 1 and words[-2] in _KEY_KINDS):
-        return "token"
-    return "vague" if names_a_credential(" ".join(words)) else None
-
-
 def _as_secret(name: str, written: str) -> str | None:
     """The credential in `written`, if `name` announces one and it is no reference, placeholder or path."""
-    if (strength := _strength(name_words(name))) is None:
+    if (strength := strength_of(name_words(name))) is None:
         return None
     value = written.strip()
     scheme, _, rest = value.partition(" ")
@@ -163,7 +138,7 @@ def _as_secret(name: str, written: str) -> str | None:
     is_path = value.startswith(("./", "../", "~", "/")) or value[1:3] in (":\\", ":/") or value.endswith(_FILE_ENDINGS)
     if not value or "://" in value or (is_path and not is_generated(value)):
         return None
-    if _REFERENCE.search(value) or _VARIABLE_NAME.fullmatch(value) or _is_placeholder(value, name):
+    if REFERENCE.search(value) or _VARIABLE_NAME.fullmatch(value) or _is_placeholder(value, name):
         return None
     if strength == "password":
         return value if value.lower() not in ("0", "1", "yes", "on", "off") else None
@@ -189,7 +164,7 @@ def _is_placeholder(value: str, name: str) -> bool:
         return False
     words = set(re.split(r"[\s_.-]+", lowered)) - {""}
     is_prose = not value.isascii() and not any(c.isdigit() for c in value)
-    stock = _STOCK_PASSWORDS if _strength(name_words(name)) == "password" else _STOCK_TOKENS
+    stock = _STOCK_PASSWORDS if strength_of(name_words(name)) == "password" else _STOCK_TOKENS
     return is_prose or not words.isdisjoint(_HINT_WORDS) or words <= stock | set(name_words(name))
 
 

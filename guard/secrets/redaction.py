@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import re2
 
-from guard.secrets.shapes import ANY_TOKEN, JWT, KEY_HEADER, is_generated, utf8
+from guard.secrets.shapes import JWT, KEY_HEADER, SETTLED_TOKEN, is_generated, utf8
 
 MASK = "[redacted]"
 
@@ -42,7 +42,7 @@ _PROGRAMS = {
 # Where a credential stands. Each pattern's one group is the part to hide.
 _PLACES = (
     rf"({KEY_HEADER}(?s:.*?)(?:-----END[A-Z0-9 ]*-----|$))",
-    rf"({ANY_TOKEN}|{JWT})",
+    rf"({SETTLED_TOKEN}|{JWT})",
     r"""://[^\s/:@"']*:((?:[^\s/"'\d]|\d+[^\s/"'\d])[^\s/"']*(?:/[^\s/"']+)?|\d+)@""",
     r"""https?://([^\s/:@"']{16,})@""",
     r"(?:/api/webhooks/\d+/|/bot\d+:)([\w-]{16,})",

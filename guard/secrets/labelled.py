@@ -1,0 +1,135 @@
+"""Secrets in any text that have no shape of their own, and are given away by what stands before them.
+
+Most such places in source code hold an expression or an example, and a mask there breaks the agent's work. So the less
+a place looks like data, the more its value must look like a secret.
+"""
+
+import re
+from collections.abc import Iterator
+
+from guard.secrets.names import Strength, name_words, secrecy
+from guard.secrets.shapes import compiled, is_opaque, wordiness
+from guard.secrets.sightings import Sighting, Span
+from guard.secrets.values import is_placeholder, is_secret
+
+# A zero byte stands between the strings of a structured result, and so counts as a quote.
+_QUOTE = r"""(?:\\*["'`]|\x00)"""
+_STEM = "pass|pwd|secret|token|key|credential|auth|salt|pepper|mnemonic|_pat|_pw"
+# The last form is a list of `name` and `value` pairs, as Kubernetes and the clouds print an environment.
+_JOINT = (
+    rf"(?:{_QUOTE}?\]?(?:(?:: ?(?:str|string))?[ \t]*(?:=>|:=|=)|[ \t]*:)"
+    rf"|{_QUOTE}?,?(?:\s|\\+n)*{_QUOTE}?(?:[Vv]alue){_QUOTE}?:)[ \t]*"
+)
+_SCHEME = "(?:(?:[Bb]earer|[Bb]asic|[Tt]oken|Bot) )?"
+# No value holds `=` or `:` before what makes it worth a look, so no text is searched twice.
+_WORTH_A_LOOK = r"""(?:[^\s\x00"'`=:(,;\\]*?[0-9!@#%^+~]|[\w/-]{20})"""
+_CANDIDATE = (
+    rf"(?i:{_STEM})[\w-]{{0,24}}?{_JOINT}{_QUOTE}?{_SCHEME}{_WORTH_A_LOOK}"
+    rf"""|(?:{_STEM.upper()})[A-Z0-9_]{{0,24}}={_QUOTE}?[^\s\x00"'`$]"""
+    r"""|://[^\s\x00/:@"'\\]*:[^\s\x00/"'\\]+@|:[^\s\x00/:@"'\\]+@tcp\(|Bearer [\w.~+/-]{16}"""
+)
+_NAME_END = re.compile(rb"[\w-]*+")
+_NAME_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+_LEAD = re.compile(f"({_JOINT})({_QUOTE}?)({_SCHEME})".encode())
+_LONGEST = 8192
+_WORD = re.compile(rb"""[^\s\x00"'`\\]{0,%d}+""" % _LONGEST)
+_FIELD = re.compile(rb"""[^\s\x00"'`\\&;,<>)\]}]{0,%d}+""" % _LONGEST)
+_QUOTED = re.compile(rb"""[^\n\r\x00"'`\\]{0,%d}+""" % _LONGEST)
+_CODE = re.compile(r"[(\[{]|^[*&!@$<%#:=-]|->|::|^[A-Za-z_]\w*+(?:[?!]?\.[A-Za-z_]\w*+)++[,;)]*$")
+_IDENTIFIER = re.compile(r"[A-Za-z_$][\w$]*+")
+_TECHNICAL = re.compile(r"(?i)(?:sha|md|base|b|utf|u?int|[uif]|v|oauth|x|pkcs|aes|float)-?\d++(?![a-z])|^0x")
+_NEXT_FIELD = re.compile(rb"[&;](?:[\w .-]{1,40}=|$)|[,;)]++$")
+
+
+def labelled_secrets(data: bytes) -> Iterator[Span]:
+    search, position = compiled(_CANDIDATE).search, 0
+    while found := search(data, position):
+        start, end = found.span()
+        if data.startswith(b":", start):
+            span, position = _login(data, start, end), end
+        elif data.startswith(b"Bearer ", start):
+            span, position = _bearer(data, start + len("Bearer ")), end
+        else:
+            position = _end(_NAME_END, data, start)
+            span = _assigned(data, start, position)
+        if span:
+            yield span
+            position = max(position, span.end)
+
+
+def _end(pattern: re.Pattern[bytes], data: bytes, start: int) -> int:
+    found = pattern.match(data, start)
+    return found.end() if found else start
+
+
+def _login(data: bytes, start: int, end: int) -> Span | None:
+    """The password in `scheme://user:password@`, or in a MySQL address for Go."""
+    is_url = data.startswith(b"://", start)
+    first, last = data.index(b":", start + is_url) + 1, data.rindex(b"@", start, end)
+    user, password = data[start + 3 : first - 1], data[first:last]
+    text = password.decode(errors="replace")
+    if password == user or text[0] in "$<{[%*" or not is_secret("password", text):
+        return None
+    if data.startswith((b"example.", b"host"), end) and not is_opaque(text):
+        return None
+    return Span(first, last, Sighting("password in a URL"))
+
+
+def _bearer(data: bytes, start: int) -> Span | None:
+    end = _end(_FIELD, data, start)
+    value = data[start:end].decode(errors="replace")
+    return Span(start, end, Sighting("bearer token")) if is_opaque(value) and not is_placeholder(value) else None
+
+
+def _assigned(data: bytes, stem: int, name_end: int) -> Span | None:
+    before = data[max(0, stem - 64) : stem]
+    outside = before.rstrip(_NAME_BYTES)
+    name = (before[len(outside) + outside.endswith(b"\\") :] + data[stem:name_end][:64]).decode()
+    if not (strength := secrecy(name)) or not (lead := _LEAD.match(data, name_end)):
+        return None
+    joint, quote, scheme = lead.groups()
+    is_variable = name.isupper() and (joint == b"=" or b"alue" in joint) and not outside.endswith((b"?", b"&"))
+    start = lead.end()
+    end = _end(_QUOTED if quote else _WORD if is_variable else _FIELD, data, start)
+    if is_variable and not quote and (following := _NEXT_FIELD.search(data, start, end)):
+        end = following.start()
+    value = data[start:end].decode(errors="replace")
+    if strength == "vague" and not _is_telling(name):
+        return None
+    if not quote and _CODE.search(value) and not (is_variable and _is_scrambled(value)):
+        return None
+    if scheme or not is_variable:
+        is_data = bool(quote) or not _IDENTIFIER.fullmatch(value) or data[end : end + 1] in b"\r\n\\&\0"
+        if not _convinces("token" if scheme else strength, name, value, is_data):
+            return None
+    elif not is_secret(strength, value) or (strength == "token" and wordiness(value) > 0.9):
+        return None
+    kind = "password" if strength == "password" else "secret"
+    return Span(start, end, Sighting(kind, "" if is_opaque(name) and len(name) > 24 else name.lstrip("-")))
+
+
+def _is_telling(name: str) -> bool:
+    """`STRIPE_KEY` and `SECRET_KEY_BASE` are; a bare `key` or `session` is any table's."""
+    words = name_words(name)
+    if name.isupper() and len(words) > 1:
+        return words[-1] in ("key", "auth") or any(secrecy(word) in ("password", "token") for word in words)
+    return words in (["auth"], ["secret", "key", "base"], ["client", "key", "data"])
+
+
+def _is_scrambled(value: str) -> bool:
+    """A generated password may hold brackets too."""
+    return is_opaque(value) and not value.startswith(("$", "<", "{", "(", "[")) and not value.endswith((")", "]", "("))
+
+
+def _convinces(strength: Strength, name: str, value: str, is_data: bool) -> bool:
+    """Whether a value in what may be code or prose is a secret."""
+    if not value.isascii() or " " in value or not is_secret(strength, value):
+        return False
+    has_digit, has_letter = any(map(str.isdigit, value)), any(map(str.isalpha, value))
+    if len(value) >= 16 and is_opaque(value) and has_letter and (has_digit or wordiness(value) < 0.4):
+        return not _TECHNICAL.match(value) or value.startswith("0x") or len(value) > 24
+    if not is_data or len(value) < 8 or not has_letter or not has_digit or _TECHNICAL.search(value):
+        return False
+    if strength == "password":
+        return name.lower() not in ("pass", "pwd", "pw") or is_opaque(value)
+    return name.lower() != "token" and is_opaque(value)

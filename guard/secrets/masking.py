@@ -1,0 +1,105 @@
+"""Masks the credentials in what a tool returned, and leaves all else as it is. Errs towards leaving."""
+
+import json
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from itertools import accumulate
+
+from guard.secrets.known import Known
+from guard.secrets.labelled import labelled_secrets
+from guard.secrets.shaped import shaped_secrets
+from guard.secrets.sightings import MASKED, Sighting, Span
+
+
+def mask(value: object, known: Known | None = None) -> tuple[object, tuple[Sighting, ...]]:
+    """A JSON value in the same shape with its secrets masked, and what they were.
+
+    All its strings are searched as one text, each after its key: that is quick, and a key may be what names a secret.
+    """
+    texts = list(_strings(value))
+    pieces = [text.encode(errors="surrogatepass") for text in texts]
+    spans = find_secrets(b"\0".join(pieces), known)
+    if not spans:
+        return value, ()
+    starts = [0, *accumulate(len(piece) + 1 for piece in pieces)]
+    cuts: dict[int, list[tuple[int, int]]] = {}
+    for start, end, _ in spans:
+        index = bisect_right(starts, start) - 1
+        cuts.setdefault(index, []).append((start - starts[index], end - starts[index]))
+    for index, places in cuts.items():
+        texts[index] = _still_json(texts[index], _cut(pieces[index], places), known)
+    return _rebuilt(value, iter(texts).__next__), tuple(dict.fromkeys(span.sighting for span in spans))
+
+
+def withhold(value: object, notice: str, depth: int = 0) -> object:
+    """A value that an agent still takes for a result, with `notice` for all its text."""
+    if isinstance(value, str) or depth > 8:
+        return notice
+    if isinstance(value, dict):
+        return {key: inner if key == "type" else withhold(inner, notice, depth + 1) for key, inner in value.items()}
+    return [withhold(inner, notice, depth + 1) for inner in value] if isinstance(value, list) else value
+
+
+def find_secrets(data: bytes, known: Known | None = None) -> list[Span]:
+    """In order and apart. Of those that overlap, the one that says most about the secret names it."""
+    found = [*(known.spans(data) if known else ()), *shaped_secrets(data), *labelled_secrets(data)]
+    spans: list[Span] = []
+    for span in sorted(found, key=lambda span: span.start):
+        if not spans or span.start >= spans[-1].end:
+            spans.append(span)
+            continue
+        start, end, seen = spans[-1]
+        other = span.sighting
+        best = other if other.file and not seen.file else seen
+        spans[-1] = Span(start, max(end, span.end), Sighting(best.kind, best.name or other.name, best.file))
+    return spans
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict):
+        for key, inner in value.items():
+            yield f"{key}:" if isinstance(inner, str) else f"{key};"
+            yield from _strings(inner)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _strings(inner)
+
+
+def _rebuilt(value: object, following: Callable[[], str]) -> object:
+    """`value` with each of its `_strings` replaced by the following one."""
+    if isinstance(value, str):
+        return following()
+    if isinstance(value, dict):
+        return {following()[:-1]: _rebuilt(inner, following) for inner in value.values()}
+    return [_rebuilt(inner, following) for inner in value] if isinstance(value, list) else value
+
+
+def _cut(data: bytes, places: list[tuple[int, int]]) -> str:
+    edges = [0, *(edge for place in places for edge in place), len(data)]
+    kept = MASKED.encode().join(data[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    try:
+        return kept.decode(errors="surrogatepass")
+    except UnicodeDecodeError:
+        return kept.decode(errors="replace")
+
+
+def _still_json(original: str, masked: str, known: Known | None) -> str:
+    """A mask in the place of a number, or across an escape, would break JSON. Such a text is written anew."""
+    if not original.lstrip().startswith(("{", "[")) or _is_json(masked) or not _is_json(original):
+        return masked
+
+    def number(digits: str) -> int | str:
+        return MASKED if known and any(known.spans(digits.encode())) else int(digits)
+
+    parsed = json.loads(original, parse_int=number)
+    return json.dumps(mask(parsed, known)[0], ensure_ascii=False, indent=2 if "\n" in original.strip() else None)
+
+
+def _is_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True

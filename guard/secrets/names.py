@@ -1,0 +1,72 @@
+"""What a name says about the value under it."""
+
+import re
+from functools import lru_cache
+from typing import Literal
+
+Strength = Literal["password", "token", "vague"]
+
+_PASSWORD_WORDS = frozenset("password passwd pass pwd pw passphrase dbpass sshpass".split())
+TOKEN_WORDS = frozenset(
+    "token tokens secret secrets credential credentials pat apikey apitoken accesstoken authtoken authorization cookie "
+    "bearer jwt".split()
+)
+KEY_KINDS = frozenset("api access secret private license auth role master admin signing encryption account".split())
+VAGUE_WORDS = frozenset("key keys auth sig signature session sessionid".split())
+_CREDENTIAL_WORDS = _PASSWORD_WORDS | TOKEN_WORDS | VAGUE_WORDS
+PUBLIC_WORDS = frozenset("public publishable anon site".split())
+_ABOUT_WORDS = frozenset(
+    "url uri endpoint file path dir id ids name type header env var prefix host mode method limit arn region user "
+    "username command cmd scope scopes address mint".split()
+)
+_SWITCH_WORDS = frozenset("no use skip enable disable require show hide max min".split())
+_NAME_WORD = re.compile(r"[A-Z]++(?![a-z])|[A-Z]+(?=[A-Z][a-z])|[A-Z]?[a-z]++|\d++")
+
+# Tokens and keys that open nothing. An agent has to read them and hand them back.
+_HARMLESS_KINDS = frozenset(
+    "page next previous prev continuation continue pagination paging cursor sync resume progress idempotency csrf xsrf "
+    "cancel cancellation lock change request cache primary foreign partition sort row object routing gpg pgp host "
+    "project issue bos eos pad unk sep cls mask start end stop first second last".split()
+)
+_MEASURE_WORDS = frozenset(
+    "hash digest sha checksum fingerprint length len size count ttl timeout expiry expires expiration lifetime at "
+    "version algorithm alg format pattern regex policy provider backend store helper prompt label field sock socket "
+    "enabled required location source domain issuer audience budget usage rounds seconds minutes hours days ms".split()
+)
+_OTHER_TOKEN_WORDS = frozenset("salt pepper mnemonic secretkey accesskey privatekey privkey authkey psk".split())
+
+
+def name_words(name: str) -> list[str]:
+    """`mysqlPassword`, `--mysql-password` and `MYSQL_PASSWORD` all give `mysql` and `password`."""
+    return [word.lower() for word in _NAME_WORD.findall(name[-200:])]
+
+
+def names_a_credential(name: str) -> bool:
+    return any(word in _CREDENTIAL_WORDS or word.endswith("password") for word in name_words(name))
+
+
+def strength_of(words: list[str]) -> Strength | None:
+    """How surely a name says that its value is a credential."""
+    words = [word for word in words if not word.isdigit()]
+    if not words or words[0] in _SWITCH_WORDS or words[-1] in _ABOUT_WORDS or not PUBLIC_WORDS.isdisjoint(words):
+        return None
+    if words[-1] in _PASSWORD_WORDS or words[-1].endswith("password"):
+        return "password"
+    if words[-1] in TOKEN_WORDS or (words[-1] == "key" and len(words) > 1 and words[-2] in KEY_KINDS):
+        return "token"
+    return "vague" if names_a_credential(" ".join(words)) else None
+
+
+@lru_cache(maxsize=4096)
+def secrecy(name: str) -> Strength | None:
+    """As `strength_of`, for names in any program's output and not only in a server's config."""
+    words = [word for word in name_words(name) if not word.isdigit()]
+    if not words or words[-1] in _MEASURE_WORDS or "hashed" in words:
+        return None
+    if words[-1] in ("token", "tokens", "key", "keys", "pass") and not _HARMLESS_KINDS.isdisjoint(words[-2:-1]):
+        return None
+    if words[-1] == "tokens" and KEY_KINDS.isdisjoint(words):
+        return None
+    if words[-1] in _OTHER_TOKEN_WORDS or words[-1].endswith(("secret", "token", "apikey")):
+        words[-1] = "token"
+    return strength_of(words)
