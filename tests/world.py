@@ -116,6 +116,15 @@ class World:
         return self.home / ".local/state/guard"
 
     @property
+    def build(self):
+        return re.search(r'BUILD = "(.+)"', (self.programs / "guard-hook-python").read_text())[1]
+
+    @property
+    def socket(self):
+        """Its name in the state folder."""
+        return f"daemon-{self.build}.sock"
+
+    @property
     def pid(self):
         found = control.contact(self.home)
         return found and found.pid

@@ -73,8 +73,8 @@ def _seconds(duration: str) -> float:
 def _confirmed(held: Held, duration: str | None, home: Path) -> bool:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise GuardError("approving needs a person at a terminal; run this in your own")
-    daemon = control.contact(home, held.key)
-    details = (daemon and daemon.shown) or f"{held.rule} (The full input was forgotten when the daemon stopped.)"
+    shown = next((daemon.shown for daemon in control.contacts(home, held.key) if daemon.shown), None)
+    details = shown or f"{held.rule} (The full input was forgotten when the daemon stopped.)"
     print(f"Project  {held.project}\nAction   {shorten(held.action, 200)}\n")
     print("\n".join(f"  {line}".rstrip() for line in printable(details, keep="\n").split("\n")))
     extent = f"for {duration}" if duration else f"once, within {ONCE_SECONDS // 60} minutes"

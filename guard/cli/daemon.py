@@ -7,7 +7,9 @@ import typer
 
 from guard import state
 from guard.cli.output import warn
+from guard.daemon import control
 from guard.daemon.lifecycle import IDLE_SECONDS, Daemon
+from guard.model import GuardError
 
 
 def command(
@@ -21,6 +23,8 @@ def command(
     Example:
       guard stop && guard daemon
     """
-    daemon = Daemon(state.home())
+    if not (build := control.own_build()):
+        raise GuardError("cannot find guard-hook-python beside the guard program; install hook-guard again")
+    daemon = Daemon(state.home(), control.name_of(build), build)
     warn(f"the daemon is running (pid {os.getpid()}); end it with Ctrl-C")
     daemon.run(idle)

@@ -5,12 +5,14 @@ from guard.daemon import control
 
 
 def command() -> int:
-    """Stop the daemon. The next call starts it again; to switch the guard off, use `guard uninstall`.
+    """Stop the daemon of every installed build. The next call starts it again.
+
+    To switch the guard off, use `guard uninstall`.
 
     \b
     Example:
       guard stop
     """
-    pid = control.stop(state.home())
-    print(f"Stopped the daemon (pid {pid})." if pid else "The daemon is not running.")
+    stopped = [f"Stopped the daemon (pid {pid})." for pid in control.stop(state.home())]
+    print("\n".join(stopped) or "The daemon is not running.")
     return 0

@@ -1,4 +1,4 @@
-"""How a hook starts the daemon: with its build as the argument, and the lock as descriptor 3."""
+"""How a hook starts the daemon: with its build and the name of its files as arguments, and the lock as descriptor 3."""
 
 import gc
 import sys
@@ -8,4 +8,5 @@ gc.disable()  # collecting during the imports would only slow the first call
 from guard import state  # noqa: E402
 from guard.daemon.lifecycle import Daemon  # noqa: E402
 
-Daemon(state.home(), build=sys.argv[1], lock=3).run()
+build, name, *_ = *sys.argv[1:], "daemon"  # a hook of protocol 1 gives no name
+Daemon(state.home(), name, build, lock=3).run()

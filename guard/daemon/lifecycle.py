@@ -19,7 +19,7 @@ from guard.daemon.freshness import Stamp, stamp
 from guard.daemon.server import Server
 from guard.daemon.service import Service
 from guard.daemon.watcher import watch
-from guard.hook.entry import LOCK, SOCKET, inode
+from guard.hook.entry import inode
 from guard.journal.writer import Journal
 from guard.model import GuardError
 
@@ -27,14 +27,16 @@ IDLE_SECONDS = 30 * 60
 TICK_SECONDS = 0.5
 TICKS_PER_CODE_CHECK = 6
 DRAIN_SECONDS = 2
+_CODE = (".py", ".toml")
 
 
 class Daemon:
-    def __init__(self, home: Path, build: str | None = None, lock: int | None = None) -> None:
-        """A hook that starts the daemon gives its `build`, and the `lock` that it has taken."""
+    def __init__(self, home: Path, name: str, build: str, lock: int | None = None) -> None:
+        """`name` is that of its socket and lock. A hook that starts the daemon gives the `lock` that it has taken."""
         self._build = build
-        self._folder = state.state_dir(home)
-        self._lock = _take_lock(self._folder) if lock is None else lock
+        folder = state.state_dir(home)
+        self._socket_file, self._lock_file, self._errors = (folder / f"{name}.{end}" for end in ("sock", "lock", "err"))
+        self._lock = _take_lock(self._lock_file) if lock is None else lock
         self._code = _code_stamps()
         self._leaving = threading.Event()
         self._service = Service(home, Journal(home))
@@ -44,7 +46,7 @@ class Daemon:
             os._exit(0)  # it took so long to start that a hook has started another
         _tune_process()
         server = Server(self._listen(), self._service, self._may_serve)
-        socket_file = f"{self._folder}/{SOCKET}"
+        socket_file = str(self._socket_file)
         own_socket = inode(socket_file)
         server.start()
         threading.Thread(target=watch, args=[self._service.snapshots], daemon=True).start()
@@ -60,34 +62,34 @@ class Daemon:
         self._leaving.set()
         with suppress(OSError):
             if self._holds_lock():
-                os.unlink(socket_file)
+                for file in (self._socket_file, self._errors, self._lock_file):
+                    file.unlink(missing_ok=True)
         os.close(self._lock)
         deadline = time.monotonic() + DRAIN_SECONDS
         while server.judging and time.monotonic() < deadline:
             time.sleep(0.005)
         os._exit(0)  # the other threads are blocked in calls that nothing interrupts
 
-    def _may_serve(self, build: str | None) -> bool:
+    def _may_serve(self, build: str) -> bool:
         """An installer replaces every file, so one of them is enough to check on each call."""
-        self._build = self._build or build
-        if build is None or build != self._build or stamp(guard.__file__) != self._code.get(guard.__file__):
+        if build != self._build or stamp(guard.__file__) != self._code.get(guard.__file__):
             self._leaving.set()
         return not self._leaving.is_set()
 
     def _holds_lock(self) -> bool:
-        return inode(f"{self._folder}/{LOCK}") == os.fstat(self._lock).st_ino
+        return inode(str(self._lock_file)) == os.fstat(self._lock).st_ino
 
     def _listen(self) -> socket.socket:
         listener = socket.socket(socket.AF_UNIX)
-        with chdir(self._folder):  # a socket's path may hold only about 100 bytes
-            Path(SOCKET).unlink(missing_ok=True)
-            listener.bind(SOCKET)
+        with chdir(self._socket_file.parent):  # a socket's path may hold only about 100 bytes
+            self._socket_file.unlink(missing_ok=True)
+            listener.bind(self._socket_file.name)
         listener.listen(1024)
         return listener
 
 
-def _take_lock(folder: Path) -> int:
-    lock = os.open(folder / LOCK, os.O_RDWR | os.O_CREAT, 0o600)
+def _take_lock(file: Path) -> int:
+    lock = os.open(file, os.O_RDWR | os.O_CREAT, 0o600)
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
@@ -99,7 +101,7 @@ def _code_stamps() -> dict[str, Stamp]:
     stamps: dict[str, Stamp] = {}
     for folder, below, names in os.walk(os.path.dirname(guard.__file__)):
         below[:] = [name for name in below if name != "__pycache__"]
-        stamps |= {f"{folder}/{name}": stamp(f"{folder}/{name}") for name in names if name.endswith(".py")}
+        stamps |= {f"{folder}/{name}": stamp(f"{folder}/{name}") for name in names if name.endswith(_CODE)}
     return stamps
 
 

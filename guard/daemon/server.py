@@ -1,6 +1,7 @@
 """The socket server. Each connection is served by the thread that accepted it, so a slow one delays no other."""
 
 import os
+import re
 import socket
 import threading
 import time
@@ -11,18 +12,20 @@ from guard.agents.dispatch import parse_payload
 from guard.agents.event import Origin
 from guard.daemon.control import CONTROL
 from guard.daemon.service import Service
-from guard.hook.entry import DEADLINE, PROTOCOL, peer
+from guard.hook.entry import DEADLINE, PROTOCOL, is_own
 from guard.model import KIB, MAX_PAYLOAD, MIB, GuardError
 
 SPARE_THREADS = 2
 QUIET_SECONDS = 0.2
-MOST_HEADER = 16 * KIB
-HEADER_FIELDS = 5
+MOST_HEADER = 4 * MIB
+"""More than a process's environment can hold."""
+_HEADER = re.compile(rb"(?:guard-hook/1\0|%b(\0))((?:[^\0]*\0){4})(?(1)((?:[^\0]+\0)*)\0)" % PROTOCOL)
+"""Version 1 has no variables. A hook that speaks it may be in the middle of a call when the guard is upgraded."""
 
 
 class Server:
-    def __init__(self, listener: socket.socket, service: Service, may_serve: Callable[[str | None], bool]) -> None:
-        """`may_serve` is given the build of each hook that calls, or None for one that speaks another protocol."""
+    def __init__(self, listener: socket.socket, service: Service, may_serve: Callable[[str], bool]) -> None:
+        """`may_serve` is given the build of each hook that calls."""
         self._listener, self._service, self._may_serve = listener, service, may_serve
         self._lock = threading.Lock()
         self._waiting = 0
@@ -70,30 +73,30 @@ class Server:
         """Hanging up without a reply is safe: the hook asks again, and denies at its deadline."""
         with suppress(OSError, MemoryError):
             try:
-                reply = self._reply(link) if peer(link)[1] == os.geteuid() else b""
+                reply = self._reply(link) if is_own(link) else b""
             finally:
                 with self._lock:
                     self._links.discard(link)
             if reply:
+                link.settimeout(DEADLINE)
                 link.sendall(reply)
         self.judging.discard(link)
 
     def _reply(self, link: socket.socket) -> bytes:
         data = _receive(link)
-        header = bytes(data[:MOST_HEADER]).split(b"\0", HEADER_FIELDS)[:-1]
-        if header[:1] == [CONTROL]:
+        if data.startswith(CONTROL + b"\0"):
             return b"\n" + (self._service.holds.shown(data[len(CONTROL) + 1 :].decode(errors="replace")) or "").encode()
-        if header[:1] != [PROTOCOL] or len(header) < HEADER_FIELDS:
-            if header and header[0] != PROTOCOL and header[0].startswith(b"guard-hook/"):
-                self._may_serve(None)
+        if not (header := _HEADER.match(data)):
             return b""
-        build, *places = map(os.fsdecode, header[1:])
+        build, cwd, claude_project, cursor_project, _ = os.fsdecode(bytes(header[2])).split("\0")
+        variables = (field.partition("=") for field in os.fsdecode(bytes(header[3] or b"")).split("\0") if field)
         self.judging.add(link)
         self.last_call = time.monotonic()
         if not self._may_serve(build):
             return b""
-        origin = Origin(self._service.home, *places)
-        del data[: sum(map(len, header)) + HEADER_FIELDS]
+        env = {name: value for name, _, value in variables}
+        origin = Origin(self._service.home, cwd, claude_project, cursor_project, env)
+        del data[: header.end()]
         if len(data) > MAX_PAYLOAD:
             cause = f"the payload is larger than the limit of {MAX_PAYLOAD // MIB} MiB; work in smaller pieces"
             return self._service.fail(cause, origin)
@@ -118,6 +121,7 @@ def _receive(link: socket.socket) -> bytearray:
 
 def _is_whole(data: bytearray) -> bool:
     try:
-        return data[-64:].rstrip().endswith(b"}") and bool(parse_payload(data.split(b"\0", HEADER_FIELDS)[-1]))
+        header = _HEADER.match(data)
+        return bool(header and data[-64:].rstrip().endswith(b"}") and parse_payload(data[header.end() :]))
     except GuardError:
         return False

@@ -3,6 +3,7 @@
 import hashlib
 import traceback
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import orjson
@@ -70,7 +71,7 @@ class Service:
         return self._gate(event, use, call, snapshot)
 
     def _gate(self, event: Event, use: Use, call: str, snapshot: Snapshot) -> Reply:
-        judge = _judge_settings if event.phase is Phase.SETTINGS else decide
+        judge = _judge_settings if event.phase is Phase.SETTINGS else partial(decide, caller=event.caller)
         judged = ((action, judge(action, snapshot)) for action in use.actions)
         action, decision = max(judged, key=lambda pair: (pair[1].verdict, pair[1].would))
         if event.phase is Phase.SETTINGS and not decision.matches:

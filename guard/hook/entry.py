@@ -3,7 +3,8 @@
 This runs before every tool call, under `python -I -S`, so it imports built-in modules only: `json` and `socket` alone
 would triple its time. `relay.c` speaks the same protocol, and hands over to this file when anything is amiss.
 
-Request: PROTOCOL, the build, the working directory and two project variables, each ended by NUL; then the payload.
+Request: fields that each end in NUL, then the payload. The fields are PROTOCOL, the build, the working directory, two
+project variables, NAME=value for each of VARIABLES that is set, and an empty one.
 Reply: any number of heartbeats ("."); a line of JSON for stdout; a line for stderr, which if not empty means exit 2.
 """
 
@@ -14,9 +15,11 @@ import select
 import sys
 import time
 
-PROTOCOL = b"guard-hook/1"
+PROTOCOL = b"guard-hook/2"
 BUILD = "@BUILD@"
-STATE, SOCKET, LOCK, ERRORS = "/.local/state/guard", "daemon.sock", "daemon.lock", "daemon.err"
+NAME = f"daemon-{BUILD}"
+"""Each build has a daemon of its own, so that two installations never replace each other's."""
+STATE, SOCKET, LOCK, ERRORS = "/.local/state/guard", f"{NAME}.sock", f"{NAME}.lock", f"{NAME}.err"
 DEADLINE, SILENCE, LINGER = 10.0, 3.0, 0.15
 VARIABLES = """
     AWS_CONFIG_FILE AWS_DEFAULT_PROFILE AWS_PROFILE AZURE_CONFIG_DIR AZURE_SUBSCRIPTION_ID CLOUDSDK_ACTIVE_CONFIG_NAME
@@ -42,12 +45,19 @@ def failure_reply(cause: str) -> bytes:
     ).encode()
 
 
-def peer(link: _socket.socket) -> tuple[int, int]:
-    """The process and user at the other end."""
-    if MAC:  # LOCAL_PEERPID and LOCAL_PEERCRED
-        return link.getsockopt(0, 2), int.from_bytes(link.getsockopt(0, 1, 76)[4:8], sys.byteorder)
-    found = link.getsockopt(_socket.SOL_SOCKET, _socket.SO_PEERCRED, 12)
-    return int.from_bytes(found[:4], sys.byteorder), int.from_bytes(found[4:8], sys.byteorder)
+def is_own(link: _socket.socket) -> bool:
+    """Whether this user is at the other end."""
+    asked = (0, 1, 76) if MAC else (_socket.SOL_SOCKET, _socket.SO_PEERCRED, 12)  # LOCAL_PEERCRED
+    return int.from_bytes(link.getsockopt(*asked)[4:8], sys.byteorder) == posix.geteuid()
+
+
+def peer_pid(link: _socket.socket) -> int:
+    """0 where it is not known: macOS forgets a process that has hung up."""
+    asked = (0, 2, 4) if MAC else (_socket.SOL_SOCKET, _socket.SO_PEERCRED, 12)  # LOCAL_PEERPID
+    try:
+        return int.from_bytes(link.getsockopt(*asked)[:4], sys.byteorder)
+    except OSError:
+        return 0
 
 
 class Relay:
@@ -60,7 +70,8 @@ class Relay:
         except OSError:
             cwd = b""
         projects = [posix.environ.get(name, b"") for name in (b"CLAUDE_PROJECT_DIR", b"CURSOR_PROJECT_DIR")]
-        self.request = bytearray(b"\0".join([PROTOCOL, BUILD.encode(), cwd, *projects, b""]))
+        named = [name + b"=" + value for name in map(str.encode, VARIABLES) if (value := posix.environ.get(name))]
+        self.request = bytearray(b"\0".join([PROTOCOL, BUILD.encode(), cwd, *projects, *named, b"", b""]))
         self.reading = True
 
     def ask(self) -> bytes:
@@ -99,7 +110,7 @@ class Relay:
             link = _socket.socket(_socket.AF_UNIX)
             link.setblocking(False)
             if link.connect_ex(SOCKET) == 0:
-                if peer(link)[1] != posix.geteuid():
+                if not is_own(link):
                     raise Failure(f"another user's process listens on {self.state}/{SOCKET}; remove that file")
                 return link
             link.close()
@@ -142,17 +153,17 @@ class Relay:
             # After `pip install --user`, the package lies beside the programs, whatever HOME is now.
             base = os.path.dirname(os.path.dirname(os.path.realpath(sys.argv[0])))
             env = {"HOME": os.fsdecode(self.home), "PATH": os.defpath, "PYTHONUSERBASE": base, "MALLOC_ARENA_MAX": "2"}
-            os.execve(sys.executable, [sys.executable, "-P", "-X", "utf8", "-m", "guard.daemon", BUILD], env)
+            os.execve(sys.executable, [sys.executable, "-P", "-X", "utf8", "-m", "guard.daemon", BUILD, NAME], env)
         finally:
             posix._exit(1)
 
     def exchange(self, link: _socket.socket) -> bytes | None:
         """The reply, or None if the daemon went away or fell silent and another must be asked."""
-        sent, sending, reply, heard, lock = 0, True, b"", time.monotonic(), inode(LOCK)
-        while reply.count(b"\n") < 2:
+        sent, sending, reply, heard, lock = 0, True, bytearray(), time.monotonic(), inode(LOCK)
+        while not (reply.endswith(b"\n") and reply.count(b"\n") > 1):
             self.check_deadline()
             if time.monotonic() - heard > SILENCE:
-                abandon(lock, peer(link)[0])
+                abandon(lock, peer_pid(link))
                 return None
             behind = sending and sent < len(self.request)
             sources = [link.fileno(), 0] if sending and self.reading and not behind else [link.fileno()]
@@ -169,8 +180,9 @@ class Relay:
             if link.fileno() in readable:
                 if not (chunk := receive(link)):
                     return None
-                reply, heard = (reply + chunk).lstrip(b"."), time.monotonic()
-        return reply
+                reply += chunk
+                heard = time.monotonic()
+        return bytes(reply).lstrip(b".")
 
     def read_input(self) -> None:
         try:
@@ -208,16 +220,35 @@ def abandon(lock: int, pid: int = 0) -> None:
 
 
 def write(stream: int, data: bytes) -> None:
-    while data and select.select([], [stream], [], 1)[1]:
-        data = data[posix.write(stream, data) :]
+    rest = memoryview(data)
+    while rest:
+        if not select.select([], [stream], [], DEADLINE)[1]:
+            raise TimeoutError
+        rest = rest[posix.write(stream, rest) :]
+
+
+def unread(stream: int) -> int:
+    """How many of the bytes written to a pipe or a socket still wait for their reader."""
+    status = posix.fstat(stream)
+    is_pipe, is_socket = status.st_mode >> 12 == 0o01, status.st_mode >> 12 == 0o14
+    if not is_pipe and not is_socket:
+        return 0
+    if not MAC:  # FIONREAD, TIOCOUTQ
+        return int.from_bytes(fcntl.ioctl(stream, 0x541B if is_pipe else 0x5411, bytes(4)), sys.byteorder)
+    if is_pipe:
+        return status.st_size
+    # On macOS a socket's buffer shrinks by what its peer has not read, and its block size does not.
+    link = _socket.socket(fileno=posix.dup(stream))
+    try:
+        return status.st_blksize - link.getsockopt(_socket.SOL_SOCKET, _socket.SO_SNDBUF)
+    finally:
+        link.close()
 
 
 def linger() -> None:
     """Wait until stdout has been read: Cursor is reported to lose the output of a hook that exits at once."""
-    kind = posix.fstat(1).st_mode >> 12
-    unread = {0o01: 0x4004667F if MAC else 0x541B, 0o14: 0x40047473 if MAC else 0x5411}.get(kind)  # FIONREAD, TIOCOUTQ
     pause, until = 0.00005, time.monotonic() + LINGER
-    while unread and any(fcntl.ioctl(1, unread, b"\0\0\0\0")) and time.monotonic() + pause < until:
+    while unread(1) > 0 and time.monotonic() + pause < until:
         time.sleep(pause)
         pause = min(pause * 2, 0.005)
 

@@ -22,12 +22,18 @@
 #endif
 
 /* The deadline leaves guard-hook-python the time to say what went wrong. */
-enum { DEADLINE_MS = 9500, SILENCE_MS = 2000, LINGER_MS = 150, CHUNK = 1 << 18 };
+enum { DEADLINE_MS = 9500, SILENCE_MS = 2000, LINGER_MS = 150, CHUNK = 1 << 18, REPLY_CHUNK = 1 << 15 };
 
-static char *request; /* the header, then all of stdin that has been read */
-static size_t header_size, size, capacity;
+struct buffer {
+    char *data;
+    size_t size, capacity;
+};
+
+static struct buffer request; /* the header, then all of stdin that has been read */
+static struct buffer reply;
+static size_t header_size;
 static int reading = 1;
-static char reply[1 << 16], cwd[PATH_MAX];
+static char cwd[PATH_MAX];
 static long long started;
 
 static long long now_ms(void) {
@@ -63,23 +69,44 @@ static _Noreturn void deny(const char *verdict, const char *cause) {
     _exit(2);
 }
 
-static void reserve(size_t count) {
-    if (size + count <= capacity) return;
-    capacity = size + size / 4 + 2 * count;
-    if (!(request = realloc(request, capacity))) DENY("guard: the hook ran out of memory; free some and try again");
+/* Makes room for `count` more bytes, and returns where they go. */
+static char *reserve(struct buffer *buffer, size_t count) {
+    if (buffer->size + count > buffer->capacity) {
+        buffer->capacity = 2 * (buffer->size + count);
+        buffer->data = realloc(buffer->data, buffer->capacity);
+        if (!buffer->data) DENY("guard: the hook ran out of memory; free some and try again");
+    }
+    return buffer->data + buffer->size;
 }
 
-static void add_field(const char *text) {
-    size_t count = strlen(text ? text : "") + 1;
-    reserve(count);
-    memcpy(request + size, text ? text : "", count);
-    size += count;
+static void add_text(const char *text, char end) {
+    size_t count = strlen(text);
+    memcpy(reserve(&request, count + 1), text, count);
+    request.size += count;
+    request.data[request.size++] = end;
+}
+
+static void add_field(const char *text) { add_text(text ? text : "", '\0'); }
+
+static void add_header(void) {
+    static const char *const names[] = {VARIABLES};
+    reserve(&request, CHUNK);
+    add_field("guard-hook/2");
+    add_field(BUILD);
+    add_field(cwd);
+    add_field(getenv("CLAUDE_PROJECT_DIR"));
+    add_field(getenv("CURSOR_PROJECT_DIR"));
+    for (size_t at = 0; at < sizeof names / sizeof *names; at++) {
+        const char *value = getenv(names[at]);
+        if (value && *value) add_text(names[at], '='), add_field(value);
+    }
+    add_field("");
+    header_size = request.size;
 }
 
 static void read_input(void) {
-    reserve(CHUNK);
-    ssize_t count = read(0, request + size, CHUNK);
-    if (count > 0) size += (size_t)count;
+    ssize_t count = read(0, reserve(&request, CHUNK), CHUNK);
+    if (count > 0) request.size += (size_t)count;
     else if (count == 0 || (errno != EAGAIN && errno != EINTR)) reading = 0;
 }
 
@@ -89,10 +116,10 @@ static int restore_input(void) {
     pid_t child = pipe(ends) ? -1 : fork();
     if (child != 0) return child > 0 && dup2(ends[0], 0) == 0 && !close(ends[0]) && !close(ends[1]);
     close(ends[0]), close(1), close(2);
-    for (size_t from = header_size; write_all(ends[1], request + from, size - from) && reading; from = 0) {
+    for (size_t from = header_size; write_all(ends[1], request.data + from, request.size - from) && reading;) {
         struct pollfd waits[] = {{0, POLLIN, 0}, {ends[1], 0, 0}};
         if (poll(waits, 2, DEADLINE_MS) <= 0 || waits[1].revents) break;
-        size = 0;
+        from = request.size = 0;
         read_input();
     }
     _exit(0);
@@ -110,7 +137,7 @@ static int own_path(char path[PATH_MAX]) {
 
 static _Noreturn void hand_over(const char *name) {
     char self[PATH_MAX] = "", program[PATH_MAX + 32], used[24];
-    if ((!*cwd || chdir(cwd) == 0 || chdir("/") == 0) && (size == header_size || restore_input())) {
+    if ((!*cwd || chdir(cwd) == 0 || chdir("/") == 0) && (request.size == header_size || restore_input())) {
         char *slash = own_path(self) || realpath(name, self) ? strrchr(self, '/') : NULL;
         snprintf(program, sizeof program, "%.*sguard-hook-python", slash ? (int)(slash + 1 - self) : 0, self);
         snprintf(used, sizeof used, "%lld", now_ms() - started);
@@ -133,7 +160,7 @@ static int is_own_daemon(int link) {
 
 /* The socket is named from inside its folder, because its path may hold only about 100 bytes. */
 static int connect_to(int link) {
-    struct sockaddr_un address = {.sun_family = AF_UNIX, .sun_path = "daemon.sock"};
+    struct sockaddr_un address = {.sun_family = AF_UNIX, .sun_path = "daemon-" BUILD ".sock"};
     struct stat folder;
     const char *home = getenv("HOME");
     return home && *home == '/' && chdir(home) == 0 && chdir(".local/state/guard") == 0 && stat(".", &folder) == 0 &&
@@ -143,33 +170,35 @@ static int connect_to(int link) {
 
 /* The start of the reply's two lines, once both are whole. */
 static char *whole_reply(void) {
-    char *start = reply + strspn(reply, "."), *end = strchr(start, '\n');
+    if (reply.data[reply.size - 1] != '\n') return NULL;
+    char *start = reply.data + strspn(reply.data, "."), *end = strchr(start, '\n');
     return end && strchr(end + 1, '\n') ? start : NULL;
 }
 
 static char *exchange(int link) {
-    size_t sent = 0, received = 0;
+    size_t sent = 0;
     int sending = 1;
     for (long long heard = started; now_ms() - heard < SILENCE_MS && now_ms() - started < DEADLINE_MS;) {
         /* A small payload is read to its end before any is sent, so that the daemon wakes only once. */
-        int behind = sending && sent < size, wants_input = sending && reading && size - sent < CHUNK;
+        int behind = sending && sent < request.size, wants_input = sending && reading && request.size - sent < CHUNK;
         struct pollfd waits[] = {{link, behind ? POLLIN | POLLOUT : POLLIN, 0}, {wants_input ? 0 : -1, POLLIN, 0}};
         if (poll(waits, 2, 100) < 0) continue;
         if (waits[1].revents) {
             read_input();
         } else if (waits[0].revents & POLLOUT) {
-            ssize_t count = write(link, request + sent, size - sent);
+            ssize_t count = write(link, request.data + sent, request.size - sent);
             if (count >= 0) sent += (size_t)count;
             else sending = errno == EAGAIN || errno == EINTR; /* a daemon that hangs up early may have replied */
         }
-        if (sending && !reading && sent == size) {
+        if (sending && !reading && sent == request.size) {
             sending = 0;
             shutdown(link, SHUT_WR);
         }
         if (waits[0].revents & ~POLLOUT) {
-            ssize_t count = read(link, reply + received, sizeof reply - 1 - received);
+            ssize_t count = read(link, reserve(&reply, REPLY_CHUNK + 1), REPLY_CHUNK);
             if (count <= 0) return NULL;
-            received += (size_t)count;
+            reply.size += (size_t)count;
+            reply.data[reply.size] = '\0';
             heard = now_ms();
             if (whole_reply()) return whole_reply();
         }
@@ -177,13 +206,25 @@ static char *exchange(int link) {
     return NULL;
 }
 
+/* Whether stdout is a pipe or a socket in which bytes still wait for their reader. */
+static int is_unread(void) {
+    struct stat out;
+    int count;
+    if (fstat(1, &out) || !(S_ISFIFO(out.st_mode) || S_ISSOCK(out.st_mode))) return 0;
+#ifdef __APPLE__
+    /* A socket's buffer shrinks by what its peer has not read, and its block size does not. */
+    socklen_t room = sizeof count;
+    if (S_ISFIFO(out.st_mode)) return out.st_size > 0;
+    return getsockopt(1, SOL_SOCKET, SO_SNDBUF, &count, &room) == 0 && count < out.st_blksize;
+#else
+    return ioctl(1, S_ISFIFO(out.st_mode) ? FIONREAD : TIOCOUTQ, &count) == 0 && count > 0;
+#endif
+}
+
 /* Wait until stdout has been read: Cursor is reported to lose the output of a hook that exits at once. */
 static void linger(void) {
-    struct stat out;
-    if (fstat(1, &out) || !(S_ISFIFO(out.st_mode) || S_ISSOCK(out.st_mode))) return;
     long long until = now_ms() + LINGER_MS - 5;
-    int unread;
-    for (int turn = 0; ioctl(1, S_ISFIFO(out.st_mode) ? FIONREAD : TIOCOUTQ, &unread) == 0 && unread > 0; turn++) {
+    for (int turn = 0; is_unread(); turn++) {
         struct timespec pause = {0, turn < 40 ? 20000 : 2000000};
         if (now_ms() >= until) return;
         if (turn < 2) sched_yield();
@@ -195,12 +236,7 @@ int main(int count, char **arguments) {
     started = now_ms();
     signal(SIGPIPE, SIG_IGN);
     if (!getcwd(cwd, sizeof cwd)) *cwd = '\0';
-    add_field("guard-hook/1");
-    add_field(BUILD);
-    add_field(cwd);
-    add_field(getenv("CLAUDE_PROJECT_DIR"));
-    add_field(getenv("CURSOR_PROJECT_DIR"));
-    header_size = size;
+    add_header();
 
     int link = socket(AF_UNIX, SOCK_STREAM, 0);
     char *verdict = link > 2 && connect_to(link) ? exchange(link) : NULL;

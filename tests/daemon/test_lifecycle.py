@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 from contextlib import chdir
+from copy import copy
 from pathlib import Path
 
 import pytest
@@ -18,25 +19,23 @@ from guard.daemon import control
 from tests.world import wait_for
 
 
-def connect(world):
+def connect(world, name=None):
     link = socket.socket(socket.AF_UNIX)
     link.settimeout(20)
     with chdir(world.state):
-        link.connect("daemon.sock")
+        link.connect(name or world.socket)
     return link
 
 
-def exchange(world, request):
-    with connect(world) as link:
+def exchange(world, request, name=None):
+    with connect(world, name) as link:
         link.sendall(request)
         link.shutdown(socket.SHUT_WR)
         return link.makefile("rb").read().lstrip(b".")
 
 
 def header(world):
-    script = (world.programs / "guard-hook-python").read_text()
-    build = script.partition('BUILD = "')[2].partition('"')[0]
-    return f"guard-hook/1\0{build}\0{world.project}\0\0\0".encode()
+    return f"guard-hook/2\0{world.build}\0{world.project}\0\0\0\0".encode()
 
 
 @pytest.fixture
@@ -78,19 +77,47 @@ def test_an_idle_daemon_exits_and_the_next_call_starts_another(world, foreground
 
 @pytest.mark.parametrize(("name", "at_once"), [("__init__.py", True), ("model.py", False)])
 def test_the_daemon_gives_way_when_its_code_changes(world, foreground, name, at_once):
-    copy = Path(shutil.copytree(Path(guard.__file__).parent, world.home / "site/guard"))
-    process = foreground(PYTHONPATH=str(copy.parent))
-    (copy / name).touch()
+    code = Path(shutil.copytree(Path(guard.__file__).parent, world.home / "site/guard"))
+    process = foreground(PYTHONPATH=str(code.parent))
+    (code / name).touch()
     if at_once:
         assert (world.cursor_shell("ls").verdict, world.pid == process.pid) == ("allow", False)
     assert process.wait(20) == 0
 
 
-@pytest.mark.parametrize("other", [b"guard-hook/1\0another-build\0\0\0\0{}", b"guard-hook/2\0"])
-def test_the_daemon_gives_way_to_a_hook_of_another_build(world, other):
-    world.cursor_shell("ls")
+def other_build(world, *changes):
+    """The world as the hook of another installation sees it."""
+    other = copy(world)
+    other.programs = world.home / "other/bin"
+    other.env = world.env | {"PATH": f"{other.programs}:/usr/bin:/bin"}
+    script = (world.programs / "guard-hook-python").read_text().replace(world.build, "other")
+    for old, new in changes:
+        assert old in script
+        script = script.replace(old, new)
+    for name in ("guard-hook", "guard-hook-python"):
+        world.write(other.programs / name, script).chmod(0o755)
+    shutil.copy(world.programs / "guard", other.programs)
+    return other
+
+
+def test_two_builds_keep_a_daemon_each_and_share_log_and_approvals(world):
+    other = other_build(world)
+    assert [one.cursor_shell("ls").verdict for one in (world, other)] == ["allow"] * 2
+    pids = [one.report("status")["pid"] for one in (world, other)]
+    code, screen = world.at_terminal("approve", other.cursor_shell("sudo make install # in full").code)
+    assert (code, "forgotten" in screen) == (0, False)
+    assert [one.cursor_shell("sudo make install # in full").verdict for one in (world, other)] == ["allow", "held"]
+    assert [found.pid for found in control.contacts(world.home)] == pids
+    assert (len(set(pids)), world.report("summary")["calls"]) == (2, 5)
+    world.guard("stop")
+    assert (any(map(control.is_alive, pids)), list(world.state.glob("daemon*"))) == (False, [])
+
+
+def test_a_hook_from_before_an_upgrade_finishes_its_call(world):
+    changes = ("guard-hook/2", "guard-hook/1"), ("daemon-{BUILD}", "daemon"), (", NAME]", "]"), ('*named, b"", ', "")
+    assert other_build(world, *changes).cursor_shell("git push -f").verdict == "deny"
     pid = world.pid
-    assert exchange(world, other) == b""
+    assert exchange(world, b"guard-hook/1\0a-third-build\0\0\0\0{}", "daemon.sock") == b""
     wait_for(lambda: not control.is_alive(pid))
 
 

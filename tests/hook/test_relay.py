@@ -14,6 +14,7 @@ from contextlib import chdir
 import pytest
 
 from guard.daemon import control
+from guard.hook.entry import VARIABLES
 from tests.world import Answer, wait_for
 
 NOBODY = 65534
@@ -43,7 +44,7 @@ def test_simultaneous_first_calls_start_one_daemon(world):
     assert len(world.records("policy")) == 1
 
 
-def test_a_payload_that_cannot_be_read_blocks_in_both_agents(world):
+def test_a_payload_that_cannot_be_read_blocks_in_every_agent(world):
     good = shell(world, "ls")
     for data, cause in [
         (b"", "empty"),
@@ -58,6 +59,7 @@ def test_a_payload_that_cannot_be_read_blocks_in_both_agents(world):
         answer = world.pipe(data)
         denials = answer.reply["permission"], answer.reply["hookSpecificOutput"]["permissionDecision"]
         assert (answer.verdict, denials, cause in answer.reason) == ("failure", ("deny", "deny"), True)
+        assert (answer.reply["decision"], cause in answer.reply["reason"]) == ("block", True)
     assert world.pipe(b"\xef\xbb\xbf" * 2 + good).verdict == "allow"
 
 
@@ -126,16 +128,33 @@ def test_a_frozen_daemon_is_replaced_and_ends_when_it_thaws(world):
     assert world.pid
 
 
-def test_half_a_reply_is_no_reply(world):
+def relayed(world, reply, **env):
+    """What the hook sends to a stand-in for the daemon, and its answer when that gives `reply` and leaves."""
     world.state.mkdir(parents=True)
     with socket.socket(socket.AF_UNIX) as listener, chdir(world.state), ThreadPoolExecutor() as pool:
-        listener.bind("daemon.sock")
+        listener.bind(world.socket)
         listener.listen()
-        answer = pool.submit(world.cursor_shell, "git push -f")
-        with listener.accept()[0] as link:
-            link.sendall(b'{"permission":"allow"}\n')
+        answer = pool.submit(world.pipe, shell(world, "git push -f"), **env)
+        with listener.accept()[0] as link, link.makefile("rb") as stream:
+            request = stream.read()
+            link.sendall(reply)
             listener.close()
-        assert answer.result().verdict == "deny"
+        return request, answer.result()
+
+
+def test_half_a_reply_is_no_reply(world):
+    assert relayed(world, b'{"permission":"allow"}\n')[1].verdict == "deny"
+
+
+def test_a_large_reply_arrives_whole(world):
+    reply = {"result": "a line\n" * 500_000}
+    assert relayed(world, b"..%b\n\n" % json.dumps(reply).encode())[1].reply == reply
+
+
+def test_only_the_variables_that_name_a_context_are_forwarded(world):
+    env = {name: f"a=b\n{name}" for name in VARIABLES[1:]}
+    request, _ = relayed(world, b"{}\n\n", **env, **{VARIABLES[0]: "", "AWS_SECRET_ACCESS_KEY": "private"})
+    assert request.decode().split("\0")[5:-1] == [*(f"{name}={value}" for name, value in env.items()), ""]
 
 
 def test_the_hook_waits_for_its_output_to_be_read_but_not_for_ever(world):
@@ -152,7 +171,7 @@ def test_the_hook_waits_for_its_output_to_be_read_but_not_for_ever(world):
 
 
 @pytest.mark.parametrize(
-    ("obstacle", "cause"), [(".local", "Not a directory"), (".local/state/guard/daemon.sock/a", "did not start")]
+    ("obstacle", "cause"), [(".local", "Not a directory"), (".local/state/guard/daemon-test.sock/a", "did not start")]
 )
 def test_a_daemon_that_cannot_start_is_a_deny_with_the_cause(world, obstacle, cause):
     world.write(world.home / obstacle, "")
@@ -200,12 +219,13 @@ def test_neither_end_talks_to_another_user(world):
                 os.seteuid(0)
 
     world.cursor_shell("ls")
-    for path in (world.state, world.state / "daemon.sock"):
+    name = world.socket
+    for path in (world.state, world.state / name):
         path.chmod(0o777)
     with socket.socket(socket.AF_UNIX) as link:
-        as_nobody(lambda: link.connect("daemon.sock"))
+        as_nobody(lambda: link.connect(name))
         assert link.recv(100).strip(b".") == b""
     world.close()
     with socket.socket(socket.AF_UNIX) as listener:
-        as_nobody(lambda: (listener.bind("daemon.sock"), listener.listen()))
+        as_nobody(lambda: (listener.bind(name), listener.listen()))
         assert "another user's process" in world.cursor_shell("ls").reason
