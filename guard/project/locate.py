@@ -1,13 +1,11 @@
 """Finds the project around a folder."""
 
 import os
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from guard import state
-from guard.model import MIB, GuardError
-from guard.text import read_bytes
+from guard.repository.files import worktrees
 
 
 @dataclass(frozen=True)
@@ -57,39 +55,5 @@ def find_project(directory: str, home: str) -> Project:
         if within(home, directory):
             return Project(home, directory, None)
         return Project(home, directory, directory, directory, (directory,))
-    trees = [tree for tree in _worktrees(root) if not within(home, tree)]
+    trees = [tree for tree in worktrees(root) if not within(home, tree)]
     return Project(home, directory, root, trees[0] if trees else root, tuple(dict.fromkeys([*trees, root])))
-
-
-def _worktrees(root: str) -> Iterator[str]:
-    """The main work tree, then the linked ones. Read from git's files: running git takes too long."""
-    common = f"{root}/.git"
-    if not os.path.isdir(common):
-        private = _pointer(common, "gitdir: ") or common
-        # A submodule has no `commondir`, and a `.git` file that its repository does not point back to proves nothing.
-        if _pointer(f"{private}/gitdir") != common:
-            return
-        common = _pointer(f"{private}/commondir") or private
-    if os.path.basename(common) == ".git":
-        yield os.path.dirname(common)
-    if os.path.isdir(linked := f"{common}/worktrees"):
-        linked = os.path.realpath(linked)
-        for name in sorted(os.listdir(linked)):
-            if (link := _pointer(f"{linked}/{name}/gitdir")) and _pointer(link, "gitdir: ") == f"{linked}/{name}":
-                yield os.path.dirname(link)
-
-
-def _pointer(file: str, prefix: str = "") -> str | None:
-    """The path that one of git's one-line files names."""
-    try:
-        status = os.stat(file)
-        return _read_pointer(file, prefix, (status.st_ino, status.st_size, status.st_ctime_ns))
-    except (OSError, GuardError, ValueError):
-        return None
-
-
-@lru_cache(maxsize=4096)
-def _read_pointer(file: str, prefix: str, _version: object) -> str | None:
-    """Cached, since every call looks at every work tree."""
-    text = os.fsdecode(read_bytes(file, MIB) or b"").strip().removeprefix(prefix)
-    return os.path.realpath(os.path.join(os.path.dirname(file), text)) if text else None
