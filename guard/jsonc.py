@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 import jsonyx
 from jsonyx.allow import COMMENTS, SURROGATES, TRAILING_COMMA
@@ -93,3 +93,24 @@ def parse(data: bytes, name: str | Path) -> Document:
     except RecursionError:
         raise GuardError(f"{name}:1: the JSON is nested too deeply") from None
     return Document(text, value, repeated)
+
+
+def value_at(value: object, *path: str | int) -> Json:
+    """What `path` leads to in parsed JSON, or None."""
+    for key in path:
+        if isinstance(value, dict) and isinstance(key, str):
+            value = value.get(key)
+        elif isinstance(value, list) and isinstance(key, int) and key < len(value):
+            value = value[key]
+        else:
+            return None
+    return cast(Json, value)
+
+
+def table(value: object, *keys: str) -> dict[str, Json]:
+    """The object under `keys`, or an empty one."""
+    return found if isinstance(found := value_at(value, *keys), dict) else {}
+
+
+def strings(value: object) -> list[str]:
+    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
