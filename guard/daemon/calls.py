@@ -1,5 +1,6 @@
 """Joins the events of one call, also where the agent gives some or all of them no id."""
 
+import hashlib
 import os
 import threading
 import time
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from guard.agents.event import Event, Phase
+from guard.model import McpCall
 
 SAME_CALL_SECONDS = 3
 MOST_REMEMBERED = 4096
@@ -32,9 +34,9 @@ class Calls:
         self._by_action: OrderedDict[tuple[str, str], _Call] = OrderedDict()
         self._local: OrderedDict[str, bool] = OrderedDict()
 
-    def identify(self, event: Event, action: str) -> str:
-        """The id of the call that `event` belongs to. `action` is a digest of what the call asks for."""
-        now, key = time.monotonic(), (event.conversation, action)
+    def identify(self, event: Event) -> str:
+        """The id of the call that `event` belongs to."""
+        now, key = time.monotonic(), (event.conversation, _action(event))
         with self._lock:
             # Some models number their calls anew in each conversation, and Cursor at times leaves the conversation out.
             namesake = self._by_id.get(("", event.tool_use_id))
@@ -59,6 +61,14 @@ class Calls:
     def names_servers(self, conversation: str) -> bool:
         """Whether this conversation sends `beforeMCPExecution`, as a cloud agent's does not."""
         return conversation in self._local
+
+
+def _action(event: Event) -> str:
+    """A digest of what a call asks for."""
+    if (use := event.use) is None:
+        return os.urandom(8).hex()  # not known, so like no other
+    first = next(iter(use.actions), None)
+    return f"{use.kind} {first.tool if isinstance(first, McpCall) else ''} {hashlib.sha256(use.input).hexdigest()}"
 
 
 def _continues(call: _Call, event: Event, now: float) -> bool:

@@ -1,11 +1,14 @@
 """What the log is told, and what it is not: no secret, file content or MCP argument."""
 
 import hashlib
+from collections.abc import Iterable
+from dataclasses import asdict
 from datetime import date
 from typing import cast
 
 from guard.agents.event import Event, Use
 from guard.audit.allowlist import unlisted
+from guard.daemon.results import Screened
 from guard.daemon.scrub import scrub, scrub_command
 from guard.engine.mcp import identify, trace
 from guard.engine.rules.mcp_destructive import destroys
@@ -20,20 +23,22 @@ from guard.journal.records import (
 )
 from guard.model import Action, Decision, Fetch, McpCall, Read, Shell, Verdict, WebSearch
 from guard.project.snapshot import Snapshot
+from guard.secrets import Sighting
 
 NAMES: dict[Verdict, VerdictName] = {Verdict.ALLOW: "allow", Verdict.ASK: "ask", Verdict.DENY: "deny"}
 
 
-def _call_fields(event: Event, use: Use, call: str, snapshot: Snapshot) -> CallFields:
+def _call_fields(event: Event, call: str, snapshot: Snapshot) -> CallFields:
+    use = event.use
     fields = CallFields(
         agent=event.agent,
         hook=event.hook,
         conversation=event.conversation,
         tool_use_id=call,
-        kind=use.kind,
-        tool=use.tool,
+        kind=use.kind if use else "other",
+        tool=use.tool if use else scrub(event.tool),
     )
-    if isinstance(action := next(iter(use.actions), None), McpCall):
+    if use and isinstance(action := next(iter(use.actions), None), McpCall):
         action = identify(action, snapshot)
         fields["server"] = scrub(action.server or trace(action, snapshot) or "")
         fields["tool"] = scrub(action.tool or use.tool)
@@ -53,7 +58,7 @@ def verdict_record(
         "flagged": bool(rules),
         "policy": snapshot.policy.digest if snapshot.policy.layers else "",
     }
-    record = cast(VerdictRecord, {**_call_fields(event, use, call, snapshot), **fields})
+    record = cast(VerdictRecord, {**_call_fields(event, call, snapshot), **fields})
     if rules:
         record["rule"], record["rules"] = rules[0], rules
     if _describe(action, record, snapshot) or len(use.actions) > 1:
@@ -88,9 +93,18 @@ def _describe(action: Action, record: VerdictRecord, snapshot: Snapshot) -> bool
     return record["path"] != action.path or (isinstance(action, Read) and "files.secret" in record.get("rules", ()))
 
 
-def result_record(event: Event, use: Use, call: str, snapshot: Snapshot) -> ResultRecord:
-    fields = _call_fields(event, use, call, snapshot)
-    return cast(ResultRecord, {**fields, "outcome": event.outcome, "duration_ms": event.duration_ms})
+def result_record(event: Event, call: str, found: Screened, snapshot: Snapshot) -> ResultRecord:
+    fields = {
+        "outcome": event.outcome,
+        "duration_ms": event.duration_ms,
+        "masked": _secrets(found.masked),
+        "leaked": _secrets(found.leaked),
+    }
+    return cast(ResultRecord, {**_call_fields(event, call, snapshot), **fields})
+
+
+def _secrets(seen: Iterable[Sighting]) -> list[dict[str, str]] | None:
+    return [{key: value for key, value in asdict(one).items() if value} for one in seen] or None
 
 
 def policy_record(snapshot: Snapshot) -> PolicyRecord:

@@ -1,6 +1,5 @@
 """One payload in, one reply out, with the log written in between."""
 
-import hashlib
 import traceback
 from contextlib import suppress
 from functools import partial
@@ -8,18 +7,19 @@ from pathlib import Path
 
 import orjson
 
-from guard.agents.dispatch import read_event, reply_to
+from guard.agents.dispatch import read_event, reply_to, reply_to_result
 from guard.agents.event import Asking, Event, Origin, Phase, Reply, Use
 from guard.agents.switches import switched_off
 from guard.daemon import entries
 from guard.daemon.calls import Calls
 from guard.daemon.holds import Holds
 from guard.daemon.notice import session_notice
+from guard.daemon.results import Screened, screen
 from guard.daemon.snapshots import Snapshots
 from guard.engine.decide import decide
 from guard.hook.entry import failure_reply
 from guard.journal.writer import Journal
-from guard.model import Action, Decision, GuardError, McpCall, RuleId, Verdict, Write
+from guard.model import Action, Decision, GuardError, RuleId, Verdict, Write
 from guard.project.locate import find_project
 from guard.project.snapshot import Snapshot
 from guard.text import printable, shorten
@@ -61,14 +61,24 @@ class Service:
                 snapshot.project.main, "session", {"agent": event.agent, "conversation": event.conversation}
             )
             return reply_to(event, reason=session_notice(event.agent, snapshot))
+        if event.phase is Phase.RESULT:
+            return self._result(event)
         if (use := event.use) is None:
             return reply_to(event)
         snapshot = self.snapshots.get(event.directory, servers=use.kind == "mcp" and event.phase is Phase.GATE)
-        call = self._calls.identify(event, _action_digest(use))
-        if event.phase is Phase.RESULT:
-            self._journal.write(snapshot.project.main, "result", entries.result_record(event, use, call, snapshot))
-            return reply_to(event)
-        return self._gate(event, use, call, snapshot)
+        return self._gate(event, use, self._calls.identify(event), snapshot)
+
+    def _result(self, event: Event) -> Reply:
+        snapshot = self.snapshots.get(event.directory, servers=False)
+        found = screen(event.result.value, event.result.replaceable, snapshot) if event.result else Screened()
+        if event.use or found.masked or found.leaked:
+            record = entries.result_record(event, self._calls.identify(event), found, snapshot)
+            try:
+                self._journal.write(snapshot.project.main, "result", record)
+            except GuardError:
+                if found.replacement is None:  # otherwise a failure would hand the model the original
+                    raise
+        return reply_to_result(event, found.replacement, found.note)
 
     def _gate(self, event: Event, use: Use, call: str, snapshot: Snapshot) -> Reply:
         judge = _judge_settings if event.phase is Phase.SETTINGS else partial(decide, caller=event.caller)
@@ -108,11 +118,6 @@ def _judge_settings(action: Action, snapshot: Snapshot) -> Decision:
         return Decision()
     reason = f"this change of settings would switch the guard off: {how}"
     return Decision((snapshot.policy.weigh(RuleId.GUARD_TAMPER, Verdict.DENY, reason),))
-
-
-def _action_digest(use: Use) -> str:
-    first = next(iter(use.actions), None)
-    return f"{use.kind} {first.tool if isinstance(first, McpCall) else ''} {hashlib.sha256(use.input).hexdigest()}"
 
 
 def _sayable(text: str) -> str:

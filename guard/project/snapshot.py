@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 
 from guard import state
 from guard.audit.catalog import Catalog, catalog_files, load_catalog
-from guard.model import MAX_PAYLOAD, GuardError
+from guard.model import GuardError
 from guard.policy.layers import Policy
 from guard.policy.lookup import load_layers, policy_sources
-from guard.policy.pins import Pin, parse_pins
+from guard.policy.pins import Pin, read_pins
 from guard.project.locate import Project
-from guard.text import read_bytes
 
 
 @dataclass(frozen=True)
@@ -31,10 +30,10 @@ def policy_files(project: Project) -> tuple[str, ...]:
 
 def server_files(project: Project) -> tuple[str, ...]:
     """The files that matter to MCP calls alone."""
-    return (*catalog_files(project.home, project.folders), *_pin_files(project))
+    return (*catalog_files(project.home, project.folders), *pin_files(project))
 
 
-def _pin_files(project: Project) -> list[str]:
+def pin_files(project: Project) -> list[str]:
     return [f"{folder}/{state.PINS}" for folder in project.policy_folders]
 
 
@@ -52,9 +51,7 @@ def load_snapshot(project: Project, policy: Policy | None = None) -> Snapshot:
         policy, problem = Policy(), str(error)
     pins: dict[str, Pin] = {}
     try:
-        for path in _pin_files(project):
-            if (data := read_bytes(path, MAX_PAYLOAD)) is not None:
-                pins |= parse_pins(data, path).servers
+        pins = read_pins(pin_files(project))
     except GuardError as error:
         pins_problem = str(error)
     return Snapshot(project, policy, load_catalog(project.home, project.folders, policy), pins, problem, pins_problem)
