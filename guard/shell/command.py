@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
 
+from guard.shell.values import frozen
 
-@dataclass(frozen=True, slots=True)
+
+@frozen()
 class Found:
     """Says that a word stands for each path that a search such as `find ROOT …` yields below the word's text."""
 
@@ -14,9 +16,11 @@ class Found:
     """Some test narrows the search to part of the tree. `-type`, `-depth` and depth limits alone do not."""
     names: tuple[str, ...] = ()
     """The `-name` patterns, of which a path matches one."""
+    hollow: bool = False
+    """It yields only empty files and folders."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class Word:
     """One argument after expansion and quote removal. Globs are not expanded: the disk is the engine's business."""
 
@@ -35,7 +39,7 @@ class Word:
         return self.unknown_from is None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class Redirect:
     """A file that the shell opens for a command. Here-documents are not listed, nor copies other than `>&2`."""
 
@@ -45,7 +49,7 @@ class Redirect:
     """It sends the standard output to `/dev/null`, and no later redirection takes that back."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class Input:
     """Where a command's standard input comes from."""
 
@@ -56,7 +60,16 @@ class Input:
     """The commands that feed it, nearest first."""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen()
+class ScriptFile:
+    """A file that the text runs, and whose commands are listed with its own."""
+
+    path: str
+    entry: str = ""
+    """The name of the `package.json` script that this is, or that leads here."""
+
+
+@frozen(eq=False)
 class Command:
     """One program run. A wrapper and the command behind it are each listed: `sudo ls` gives two."""
 
@@ -78,6 +91,13 @@ class Command:
     """For a shell, an interpreter or `source`: the script file that it runs."""
     wraps: bool = False
     """Its arguments are another command or inline code, which is listed by itself."""
+    typed: str = ""
+    """What was written, if this command only stands for it, as `rm -r` does for `find -delete`. Refusals quote this."""
+    or_cwd: str | None = None
+    """Where it runs instead, because the `cd` before it names a folder that is not there."""
+    within: ScriptFile | None = None
+    captured: bool = False
+    """Its output goes to another command, a variable or a file, and not straight to the agent."""
 
     @property
     def args(self) -> tuple[Word, ...]:
@@ -87,10 +107,12 @@ class Command:
         return " ".join(word.text for word in self.words)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class Analysis:
     commands: tuple[Command, ...]
     """In order of execution. Deletes, reads and writes in inline code appear as `rm`, `cat` and `tee`."""
     unreadable: tuple[str, ...] = ()
     """Why some of the text could not be read, such as a syntax error. The commands before it are still listed."""
     fork_bomb: bool = False
+    ends_in: tuple[str | None, ...] = ()
+    """Each folder that the shell may be in afterwards. None is one that cannot be known."""

@@ -8,15 +8,15 @@ from guard.shell.assignments import assign, assign_all
 from guard.shell.builtins import BUILTINS
 from guard.shell.call import RUNS_NOTHING, Call, Plan, Script, Step, Stream
 from guard.shell.command import Command, Redirect
-from guard.shell.functions import call_function, export
+from guard.shell.functions import call_function
 from guard.shell.grammar.simple import DECLARATIONS
 from guard.shell.grammar.tree import Assignment, HereDocument, Redirection, Simple
-from guard.shell.machine import Machine, new_scope
+from guard.shell.machine import Machine
 from guard.shell.marks import is_blank_but_for_holes
+from guard.shell.nested import in_new_shell, in_this_shell
 from guard.shell.programs.outputs import output_of, record_files, save
 from guard.shell.programs.shells import from_file, from_text, read_shell
 from guard.shell.programs.table import plan_for
-from guard.shell.scope import ARGUMENTS
 from guard.shell.streams import Wiring, joined, limited, wire
 
 _SILENT = frozenset(
@@ -133,38 +133,18 @@ def _execute(machine: Machine, call: Call, redirects: tuple[Redirect, ...], *, i
         _print(machine, call, command)
     for step in plan.steps:
         if special and isinstance(step, Script):
-            _in_this_shell(machine, step)
+            in_this_shell(machine, step)
         else:
             _take(machine, step, in_shell=in_shell and name in _IN_THIS_SHELL)
 
 
 def _take(machine: Machine, step: Step, *, in_shell: bool) -> None:
-    if isinstance(step, Call):
-        if step.argv:
-            machine.descend()
-            _execute(machine, step, (), in_shell=in_shell)
-            machine.depth -= 1
-        return
-    call = step.call
-    scope = new_scope(machine.context, call.cwd, remote=call.remote)
-    scope.functions = {name: (*definitions, None) for name, definitions in machine.scope.functions.items()}
-    machine.context.spend(len(scope.functions))
-    scope.set(ARGUMENTS, *(call.argv or ("sh",)))
-    for name, text in call.env.items():
-        if name.isidentifier():
-            scope.set(name, text)
-    scope.exported = frozenset(filter(str.isidentifier, call.env))
-    with machine.subshell(scope, call.stdin):
-        machine.run_text(step.text)
-
-
-def _in_this_shell(machine: Machine, script: Script) -> None:
-    stdin, machine.stdin = machine.stdin, script.call.stdin
-    export(machine, script.call)
-    if len(script.call.argv) > 1:
-        machine.scope.set(ARGUMENTS, *script.call.argv)
-    machine.run_text(script.text)
-    machine.stdin = stdin
+    if isinstance(step, Script):
+        in_new_shell(machine, step)
+    elif step.argv:
+        machine.descend()
+        _execute(machine, step, (), in_shell=in_shell)
+        machine.depth -= 1
 
 
 def _print(machine: Machine, call: Call, command: Command) -> None:

@@ -1,7 +1,7 @@
 """`find` and `fd`: which paths they yield, and what they run on them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from guard.shell.call import Call, Context, Plan, Step
@@ -44,11 +44,11 @@ def find(call: Call, context: Context) -> Plan:
     steps: list[Step] = []
     for action, words, found in _actions(expression):
         if action in _WRITES:
-            steps.append(call.running("tee", *words[:1]))
+            steps.append(call.acting_as("tee", *words[:1]))
         elif action not in _PRINTS and context.afford(len(roots) * (1 + len(words))):
             paths = _marked(roots, found, context)
             if action == "-delete":
-                steps.append(call.running("rm", "-r", "--", *paths))
+                steps.append(call.acting_as("rm", "-r", "--", *paths))
             else:
                 steps += [call.running(*(word.replace("{}", path) for word in words)) for path in paths]
     return Plan(steps, wraps=False)
@@ -119,7 +119,7 @@ def _actions(expression: Sequence[str]) -> Iterator[tuple[str, Sequence[str], Fo
             acted = True
             yield word, _operands(word, words), group.current
             if word in _RUNS:  # its exit status is a test for what follows
-                group.current = Found(True, group.current.names)
+                group.current = replace(group.current, filtered=True)
         else:
             group.current = _tested(group.current, word, words, negated=negated)
         negated = False
@@ -142,21 +142,24 @@ def _tested(found: Found, test: str, words: Iterator[str], *, negated: bool) -> 
     if not test.startswith("-") or _NEUTRAL.get(test) == 0:
         return found
     value = "" if test in _BARE_TESTS else inert(next(words, ""))
+    if not negated and (test == "-empty" or (test == "-size" and value in ("0", "0c"))):
+        return Found(True, found.names, hollow=True)
     if test in _NEUTRAL:
-        return Found(True, found.names) if value == "l" and not negated else found
+        return replace(found, filtered=True) if value == "l" and not negated else found
     if test in _PATTERNS and (negated or (value in _MATCH_ALL and (value != ".*" or "regex" in test))):
         return found  # sparing a few names still takes the rest of the tree
     if test in ("-name", "-iname") and is_known(value):
-        return Found(True, (value,))
+        return Found(True, (value,), found.hollow)
     if test in _PATTERNS and "regex" not in test and is_known(value) and not value.endswith("*"):
-        return Found(True, (value.rpartition("/")[2],))
-    return Found(True, found.names)
+        return Found(True, (value.rpartition("/")[2],), found.hollow)
+    return replace(found, filtered=True)
 
 
 def _either(alternatives: Sequence[Found]) -> Found:
     names = tuple(dict.fromkeys(name for found in alternatives for name in found.names))
     named = all(found.names for found in alternatives) and len(names) <= _MAX_NAMES
-    return Found(all(found.filtered for found in alternatives), names if named else ())
+    hollow = all(found.hollow for found in alternatives)
+    return Found(all(found.filtered for found in alternatives), names if named else (), hollow)
 
 
 def _fd_search(call: Call) -> Call:
@@ -169,4 +172,5 @@ def _fd_paths(call: Call, context: Context) -> tuple[str, ...]:
     roots += [word.text for word in arguments.values("--search-path", "--base-directory")]
     names = tuple(f"*.{word.text}" for word in arguments.values("-e", "--extension") if is_known(word.text))
     narrowed = pattern not in ("", ".", "^", *_MATCH_ALL) or arguments.has("-S", "--size", "--changed-before")
-    return _marked(roots or ["."], Found(narrowed or bool(names), names), context)
+    hollow = any(word.text in ("e", "empty") for word in arguments.values("-t", "--type"))
+    return _marked(roots or ["."], Found(narrowed or hollow or bool(names), names, hollow), context)
