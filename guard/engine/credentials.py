@@ -1,9 +1,8 @@
 """Which paths hold credentials, by their names. Keys are spelt as `Places.key` spells them."""
 
 from guard.engine.disk import is_glob, name_matches
-
-_TEMPLATE_WORDS = frozenset("example examples sample template tmpl tpl dist schema".split())
-_SOURCE_ENDINGS = tuple(".ts .js .mjs .cjs .py .rb .go .rs .php .md .rst .html .pub".split())
+from guard.secrets.names import SOURCE_ENDINGS, TEMPLATE_WORDS, file_words
+from guard.secrets.names import is_dotenv as is_dotenv
 
 _KEY_STEMS = ("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "id_xmss")
 _KEY_ENDINGS = (".p12", ".pfx", ".ppk", ".jks", ".keystore", ".p8", ".kdbx", ".keytab", ".keychain", ".keychain-db")
@@ -26,9 +25,18 @@ _ENDINGS = tuple(
         ".config/gh/hosts.yml .config/glab-cli/config.yml .config/hub .config/rclone/rclone.conf containers/auth.json "
         ".config/doctl/config.yaml .config/hcloud/cli.toml .config/netlify/config.json com.vercel.cli/auth.json "
         ".config/pypoetry/auth.toml .composer/auth.json .config/composer/auth.json .config/git/credentials "
-        ".config/helm/registry/config.json .fly/config.yml .codex/auth.json .gemini/oauth_creds.json "
-        ".config/github-copilot/apps.json .config/github-copilot/hosts.json huggingface/token .huggingface/token "
-        ".kaggle/kaggle.json .config/sops/age/keys.txt .config/stripe/config.toml .wrangler/config/default.toml"
+        ".config/helm/registry/config.json .fly/config.yml huggingface/token .huggingface/token "
+        "huggingface/stored_tokens .kaggle/kaggle.json .config/sops/age/keys.txt .config/stripe/config.toml "
+        ".wrangler/config/default.toml .config/ngrok/ngrok.yml .config/configstore/firebase-tools.json "
+        # Coding agents' own logins.
+        ".codex/auth.json .gemini/oauth_creds.json .gemini/gemini-credentials.json .gemini/mcp-oauth-tokens.json "
+        ".gemini/mcp-oauth-tokens-v2.json .qwen/oauth_creds.json .config/github-copilot/apps.json "
+        ".config/github-copilot/hosts.json .config/github-copilot/oauth.json .cursor/auth.json "
+        ".config/cursor/auth.json opencode/auth.json opencode/mcp-auth.json .config/goose/secrets.yaml "
+        "amp/secrets.json .cline/data/secrets.json .continue/auth.json .factory/auth.json .augment/session.json "
+        ".pi/agent/auth.json .hermes/auth.json agent/auth-profiles.json io.datasette.llm/keys.json "
+        "user/globalstorage/state.vscdb user/globalstorage/state.vscdb.backup amazon-q/data.sqlite3 "
+        "kiro-cli/data.sqlite3"
     ).split()
 )
 _EXACT = frozenset(
@@ -40,28 +48,27 @@ _VAULTS = tuple(
     f"{folder}/"
     for folder in (
         "~/.gnupg ~/.password-store ~/.aws/sso ~/.aws/cli ~/.azure ~/.config/gcloud ~/.oci ~/.config/op "
-        "~/.local/share/keyrings ~/library/keychains /etc/ssl/private /run/secrets /var/run/secrets"
+        "~/.local/share/keyrings ~/library/keychains /library/keychains ~/library/cookies /etc/ssl/private "
+        "/run/secrets /var/run/secrets ~/.mcp-auth ~/.copilot/mcp-oauth-config ~/.openclaw/credentials"
     ).split()
 )
 _OPEN_IN_VAULTS = (".conf", ".log", ".pub", "/config", "/config_default", "/active_config", "/namespace", "/ca.crt")
-_HOLDERS = frozenset("~/.ssh ~/.aws ~/.kube ~/.docker ~/.config/gh".split())
+_HOLDERS = frozenset(
+    "~/.ssh ~/.aws ~/.kube ~/.docker ~/.config/gh ~/.config/sops ~/.config/sops/age ~/.config/github-copilot".split()
+)
+# macOS's places for what other systems keep in `~/.config`.
+_TWINS = ("~/library/application support/", "~/library/preferences/")
+_MEMORY = frozenset("/proc/kcore /dev/mem /dev/kmem".split())
 _BROWSER_STORES = frozenset({"login data", "cookies", "cookies.sqlite", "logins.json", "key4.db"})
 
 SOMETIMES_SECRET = frozenset({".npmrc", ".yarnrc.yml"})
 """A project usually commits these with no credential in them."""
+COPILOT_SETTINGS = "~/.copilot/config.json"
+"""It holds a token only where there is no keychain."""
 _LOGIN_KEYS = (b"_authtoken", b"_auth", b"_password", b"npmauthtoken", b"npmauthident")
 
 _SAMPLES = (".env", ".env.local", ".env.production", ".netrc", ".pgpass", ".pypirc", ".git-credentials", *_KEY_STEMS)
 _SAMPLES_BY_FOLDER = {".aws": "credentials", ".kube": "config", ".docker": "config.json", "etc": "shadow"}
-
-
-def _words(name: str) -> list[str]:
-    return name.replace("-", ".").replace("_", ".").split(".")
-
-
-def is_dotenv(name: str) -> bool:
-    named = name.startswith(".env") or name.endswith(".env")
-    return named and not name.endswith(_SOURCE_ENDINGS) and _TEMPLATE_WORDS.isdisjoint(_words(name))
 
 
 def may_be_key(name: str) -> bool:
@@ -70,17 +77,18 @@ def may_be_key(name: str) -> bool:
 
 
 def sounds_public(name: str) -> bool:
-    words = _words(name)
-    if not _TEMPLATE_WORDS.isdisjoint(words[1:]) or "pub" in words or "public" in words:
+    words = file_words(name)
+    if not TEMPLATE_WORDS.isdisjoint(words[1:]) or "pub" in words or "public" in words:
         return True
     return "key" not in words and not _PUBLIC_WORDS.isdisjoint(words)
 
 
 def secret_file(key: str, name: str) -> str | None:
     """What the file is, if its path alone says that it is secret."""
+    key = _as_on_linux(key)
     if "env" in name and is_dotenv(name):
         return "a file of secrets"
-    if name.endswith(_KEY_ENDINGS) or (name.startswith(_KEY_STEMS) and not name.endswith(_SOURCE_ENDINGS)):
+    if name.endswith(_KEY_ENDINGS) or (name.startswith(_KEY_STEMS) and not name.endswith(SOURCE_ENDINGS)):
         return "a private key"
     if "/.ssh/" in key and not name.endswith(".pub") and not name.startswith(_OPEN_IN_SSH) and "/config.d/" not in key:
         return "a private key"
@@ -89,16 +97,23 @@ def secret_file(key: str, name: str) -> str | None:
     if name in _NAMES or key in _EXACT or f"/{key}".endswith(_ENDINGS):
         return "a file of credentials"
     if name.endswith(".json") and (name.startswith(_ACCOUNT_STEMS) or "-firebase-adminsdk-" in name):
-        return "a file of credentials" if _TEMPLATE_WORDS.isdisjoint(_words(name)) else None
+        return "a file of credentials" if TEMPLATE_WORDS.isdisjoint(file_words(name)) else None
     if key.startswith(_VAULTS) and not key.endswith(_OPEN_IN_VAULTS):
         return "a file of credentials"
     if name in _BROWSER_STORES and key.startswith(("~/library/", "~/.config/", "~/.mozilla/")):
         return "a browser's saved logins"
+    if key in _MEMORY or (name == "mem" and key.startswith("/proc/")):
+        return "the memory of running programs"
     return "a process's environment" if name == "environ" and key.startswith("/proc/") else None
+
+
+def _as_on_linux(key: str) -> str:
+    return f"~/.config/{key.split('/', 3)[3]}" if key.startswith(_TWINS) else key
 
 
 def secret_folder(key: str) -> bool:
     """Whether the folder is there to hold credentials."""
+    key = _as_on_linux(key)
     return key in _HOLDERS or f"{key}/" in _VAULTS or f"/{key}".endswith(("/.ssh", "/.aws", "/.gnupg"))
 
 

@@ -5,11 +5,11 @@ import time
 from dataclasses import dataclass
 from functools import lru_cache
 
-from guard.engine.credentials import is_dotenv
 from guard.model import MIB, GuardError
 from guard.project.locate import Project
 from guard.secrets.dotenv import text_of
 from guard.secrets.known import Known, secrets_of
+from guard.secrets.names import is_dotenv
 from guard.text import read_bytes
 
 MAX_DEPTH, MAX_FOLDERS = 4, 2000

@@ -36,8 +36,10 @@ _WORD = re.compile(rb"""[^\s\x00"'`\\]{0,%d}+""" % _LONGEST)
 _FIELD = re.compile(rb"""[^\s\x00"'`\\&;,<>)\]}]{0,%d}+""" % _LONGEST)
 _QUOTED = re.compile(rb"""[^\n\r\x00"'`\\]{0,%d}+""" % _LONGEST)
 _CODE = re.compile(r"[(\[{]|^[*&!@$<%#:=-]|->|::|^[A-Za-z_]\w*+(?:[?!]?\.[A-Za-z_]\w*+)++[,;)]*$")
+_NO_TOKEN = re.compile(r"[\[{<]|^\w{1,10}+(?:\.\w{1,10}+){2,}+$")
+_NO_LOGIN = re.compile(r"[$<{\[*]|%(?![0-9A-Fa-f]{2})|&lt;|pserver:|\d++,")
 _IDENTIFIER = re.compile(r"[A-Za-z_$][\w$]*+")
-_TECHNICAL = re.compile(r"(?i)(?:sha|md|base|b|utf|u?int|[uif]|v|oauth|x|pkcs|aes|float)-?\d++(?![a-z])|^0x")
+_TECHNICAL = re.compile(r"(?i)(?:sha|md|base|b|utf|u?int|[uif]|v|oauth|x|pkcs|aes|ed|rsa|float)-?\d++(?![a-z])|^0x")
 _NEXT_FIELD = re.compile(rb"[&;](?:[\w .-]{1,40}=|$)|[,;)]++$")
 
 
@@ -68,7 +70,7 @@ def _login(data: bytes, start: int, end: int) -> Span | None:
     first, last = data.index(b":", start + is_url) + 1, data.rindex(b"@", start, end)
     user, password = data[start + 3 : first - 1], data[first:last]
     text = password.decode(errors="replace")
-    if password == user or text[0] in "$<{[%*" or not is_secret("password", text):
+    if password == user or _NO_LOGIN.match(text) or not is_secret("password", text):
         return None
     if data.startswith((b"example.", b"host"), end) and not is_opaque(text):
         return None
@@ -89,12 +91,16 @@ def _assigned(data: bytes, stem: int, name_end: int) -> Span | None:
         return None
     joint, quote, scheme = lead.groups()
     is_variable = name.isupper() and (joint == b"=" or b"alue" in joint) and not outside.endswith((b"?", b"&"))
+    if outside.endswith(b":" if joint == b":" else b"::") or (joint == b"=" and name.startswith("X-Amz-")):
+        return None  # The name of a resource or a type, and a signed link, which is there to be followed.
     start = lead.end()
     end = _end(_QUOTED if quote else _WORD if is_variable else _FIELD, data, start)
     if is_variable and not quote and (following := _NEXT_FIELD.search(data, start, end)):
         end = following.start()
     value = data[start:end].decode(errors="replace")
     if strength == "vague" and not _is_telling(name):
+        return None
+    if strength != "password" and _NO_TOKEN.search(value):
         return None
     if not quote and _CODE.search(value) and not (is_variable and _is_scrambled(value)):
         return None
@@ -126,6 +132,8 @@ def _convinces(strength: Strength, name: str, value: str, is_data: bool) -> bool
     if not value.isascii() or " " in value or not is_secret(strength, value):
         return False
     has_digit, has_letter = any(map(str.isdigit, value)), any(map(str.isalpha, value))
+    if strength != "password" and any(len(word) > 2 and word.title() in value for word in name_words(name)):
+        return False
     if len(value) >= 16 and is_opaque(value) and has_letter and (has_digit or wordiness(value) < 0.4):
         return not _TECHNICAL.match(value) or value.startswith("0x") or len(value) > 24
     if not is_data or len(value) < 8 or not has_letter or not has_digit or _TECHNICAL.search(value):

@@ -1,4 +1,4 @@
-"""What a name says about the value under it."""
+"""What a name says about the value under it, or about a file."""
 
 import re
 from functools import lru_cache
@@ -25,15 +25,29 @@ _NAME_WORD = re.compile(r"[A-Z]++(?![a-z])|[A-Z]+(?=[A-Z][a-z])|[A-Z]?[a-z]++|\d
 # Tokens and keys that open nothing. An agent has to read them and hand them back.
 _HARMLESS_KINDS = frozenset(
     "page next previous prev continuation continue pagination paging cursor sync resume progress idempotency csrf xsrf "
-    "cancel cancellation lock change request cache primary foreign partition sort row object routing gpg pgp host "
-    "project issue bos eos pad unk sep cls mask start end stop first second last".split()
+    "cancel cancellation update lock change request cache primary foreign partition sort row object routing gpg "
+    "pgp host project issue bos eos pad unk sep cls mask start end stop first second last".split()
 )
 _MEASURE_WORDS = frozenset(
     "hash digest sha checksum fingerprint length len size count ttl timeout expiry expires expiration lifetime at "
     "version algorithm alg format pattern regex policy provider backend store helper prompt label field sock socket "
     "enabled required location source domain issuer audience budget usage rounds seconds minutes hours days ms".split()
 )
+# The clouds' interfaces have dozens of `SomethingToken` fields, and only these are credentials.
+_CLOUD_TOKENS = frozenset("access refresh auth authorization api id session security bearer secret bot sas".split())
 _OTHER_TOKEN_WORDS = frozenset("salt pepper mnemonic secretkey accesskey privatekey privkey authkey psk".split())
+
+TEMPLATE_WORDS = frozenset("example examples sample template tmpl tpl dist schema".split())
+SOURCE_ENDINGS = tuple(".ts .js .mjs .cjs .py .rb .go .rs .php .md .rst .html .pub".split())
+
+
+def file_words(name: str) -> list[str]:
+    return name.replace("-", ".").replace("_", ".").split(".")
+
+
+def is_dotenv(name: str) -> bool:
+    named = name.startswith(".env") or name.endswith(".env")
+    return named and not name.endswith(SOURCE_ENDINGS) and TEMPLATE_WORDS.isdisjoint(file_words(name))
 
 
 def name_words(name: str) -> list[str]:
@@ -65,6 +79,8 @@ def secrecy(name: str) -> Strength | None:
         return None
     if words[-1] in ("token", "tokens", "key", "keys", "pass") and not _HARMLESS_KINDS.isdisjoint(words[-2:-1]):
         return None
+    if name.endswith("Token") and len(words) > 1 and (name[0].isupper() or words[0] == "next"):
+        return "token" if words[-2] in _CLOUD_TOKENS else None
     if words[-1] == "tokens" and KEY_KINDS.isdisjoint(words):
         return None
     if words[-1] in _OTHER_TOKEN_WORDS or words[-1].endswith(("secret", "token", "apikey")):

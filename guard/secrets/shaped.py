@@ -38,6 +38,8 @@ def shaped_secrets(data: bytes) -> Iterator[Span]:
         elif data.startswith(_ENCODED_PEM.encode(), start):
             lines = _WRAPPED.match(data, start) if b"PRIVATE KEY" in _decoded(data[start : start + 56]) else None
             spans = [Span(start, lines.end(), _PRIVATE_KEY)] if lines else []
+        elif data.endswith(b"X-Amz-Credential=", 0, start):
+            spans = []  # A signed link names its key, and gives nothing of it away.
         else:
             kind = _jwt_kind(data, start, end) if data.startswith(b"eyJ", start) else token_kind(data, start, end)
             spans = [Span(start, end, Sighting(kind))] if kind else []

@@ -20,7 +20,7 @@ _STOCK = re.compile(
 )
 _HINT = re.compile(
     r"example|xxx|your|dummy|placeholder|change[_ -]?(?:me|this|it)|redacted|replace|masked|\*\*\*|\.\.\.|…|•"
-    r"|(?<![a-z0-9])(?:here|insert|todo|tbd|fixme|hidden)(?![a-z0-9])|abcdefg|12345678|^<.*>$|^\[.*\]$|^\{.*\}$|%[(s]|#\{"
+    r"|(?<![a-z0-9])(?:here|insert|todo|tbd|fixme|hidden)(?![a-z0-9])|abcdefg|12345678|1a2b3c|a1b2c3d4e5|^<.*>$|^\[.*\]$|^\{.*\}$|%[(s]|#\{"
 )
 _PATH = re.compile(
     r"(?:\.{0,2}/|~/|[A-Za-z]:[\\/]).*|[\w./-]+\.(?:json|ya?ml|txt|pem|p8|p12|key|crt|env|toml|[jt]s|py)"

@@ -28,6 +28,8 @@ def _secret(target: Target, places: Places) -> str | None:
         return "a private key" if _is_private_key(target) else None
     if name in credentials.SOMETIMES_SECRET:
         return "a file of credentials" if credentials.holds_login(_content(target)) else None
+    if key == credentials.COPILOT_SETTINGS:
+        return "a file of credentials" if find_credential(_content(target)) else None
     return "a pattern for secret files" if target.wild and credentials.aims_at_secret(key, name) else None
 
 

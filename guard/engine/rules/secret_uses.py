@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from posixpath import basename
 
-from guard.engine.credentials import is_dotenv
 from guard.engine.effects import reads_input
 from guard.engine.rules.secret_stores import PROGRAMS
+from guard.secrets.names import is_dotenv
 from guard.shell.command import Analysis, Command
 
 _FILTERS = frozenset("cat grep egrep rg sed awk gawk cut tr xargs jq yq base64 head tail echo printf sort".split())

@@ -1,0 +1,142 @@
+"""Shows a file of credentials by its names, and by those of its values that are plainly no secret."""
+
+import configparser
+import json
+import os
+import re
+import tomllib
+from collections.abc import Callable, Iterator
+
+import yaml
+
+from guard.model import GuardError
+from guard.secrets import dotenv
+from guard.secrets.names import secrecy
+from guard.secrets.shapes import find_credential, is_opaque
+from guard.secrets.sightings import MASKED
+from guard.secrets.values import is_plain
+
+_URL = re.compile(r"(?P<scheme>[a-z][\w+.-]*://)(?P<login>[^\s]*@)?(?P<host>[\w.:\[\]-]+)(?P<rest>[/?#]\S*)?")
+_INI_NAME = re.compile(r"[\w./:@\[\] -]+")
+_QUOTES = "'\""
+_MOST_VALUES = 100_000
+
+
+class _NotThisError(Exception):
+    """The text is not in the format that was tried."""
+
+
+def peek(text: str, path: str) -> str:
+    """Comments are left out, as people keep old passwords in them."""
+    readers = _BY_ENDING.get(os.path.splitext(path)[1].lower()) or (_json, _dotenv, _ini, _yaml)
+    for reader in () if "\0" in text or "\ufffd" in text[:4] else readers:
+        try:
+            return reader(text)
+        except (_NotThisError, ValueError, RecursionError, configparser.Error, yaml.YAMLError):
+            continue  # A parser's message quotes the line.
+    odd = next((f":{entry.line}" for entry in dotenv.entries(text) if not entry.is_understood), "")
+    place = path + (odd if ".env" in os.path.basename(path) else "")
+    raise GuardError(f"{place}: is not dotenv, INI, JSON, TOML or YAML, so its secrets cannot be told from the rest")
+
+
+def _shown(name: str, value: str) -> str:
+    if is_plain(name, value):
+        return value
+    if (url := _URL.fullmatch(value)) and not secrecy(name) and is_plain("", url["host"]):
+        rest = url["rest"] or ""
+        is_safe = "@" not in rest and is_plain(name, rest)
+        return f"{url['scheme']}{f'{MASKED}@' if url['login'] else ''}{url['host']}{rest if is_safe else f'/{MASKED}'}"
+    return MASKED
+
+
+def _name(name: str) -> str:
+    """A line of base64 that ends in `=` reads as a name, and some files are keyed by token."""
+    parts = re.split(r"[^A-Za-z0-9]", name)
+    is_token = any(is_opaque(part) for part in parts) or find_credential(name) or re.search(r"://[^/]*@", name)
+    return MASKED if is_token else name
+
+
+def _dotenv(text: str) -> str:
+    lines = []
+    for entry in dotenv.entries(text):
+        if not entry.is_understood or (entry.name and "=" not in entry.text.partition(": ")[0]):
+            raise _NotThisError
+        if entry.name:
+            lines.append(f"{_name(entry.name)}={_shown(entry.name, entry.value)}")
+    return "\n".join(lines)
+
+
+def _ini(text: str) -> str:
+    parser = configparser.RawConfigParser(delimiters=("=",), strict=False, default_section="\0", allow_no_value=True)
+    parser.optionxform = str  # type: ignore[assignment, method-assign]
+    parser.read_string(f"[\1]\n{text}")
+    lines = []
+    for section in parser.sections():
+        lines += [] if section == "\1" else [f"[{_name(section)}]"]
+        for name, value in parser.items(section):
+            if (value is None and section == "\1") or not _INI_NAME.fullmatch(name) or ": " in name:
+                raise _NotThisError
+            # Under `[tokens]` the names are the hosts'.
+            label = section if secrecy(section) else name
+            lines.append(MASKED if value is None else f"{_name(name)} = {_shown(label, value.strip(_QUOTES))}")
+    return "\n".join(lines)
+
+
+def _json(text: str) -> str:
+    return json.dumps(_document(json.loads(text)), indent=2, ensure_ascii=False)
+
+
+def _toml(text: str) -> str:
+    return "\n".join(_flattened(_document(tomllib.loads(text)), ""))
+
+
+def _flattened(value: object, name: str) -> Iterator[str]:
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _flattened(inner, f"{name}.{key}" if name else key)
+    else:
+        yield f"{name} = {json.dumps(value, ensure_ascii=False)}"
+
+
+def _yaml(text: str) -> str:
+    documents = [_document(found) for found in yaml.load_all(text, yaml.BaseLoader) if found]
+    return yaml.safe_dump_all(documents, sort_keys=False, allow_unicode=True).rstrip("\n")
+
+
+def _document(document: object) -> object:
+    if not isinstance(document, dict | list):
+        raise _NotThisError
+    budget = iter(range(_MOST_VALUES))
+
+    def masked(value: object, name: str, doubted: bool) -> object:
+        # YAML's aliases can make a small file endless.
+        if next(budget, None) is None:
+            raise _NotThisError
+        if isinstance(value, dict):
+            is_pair = isinstance(label := value.get("name") or value.get("key"), str) and "value" in value
+            return {
+                _name(str(key)): masked(
+                    inner,
+                    str(label) if is_pair and key == "value" else str(key),
+                    doubted or secrecy(name) in ("password", "token") or name in ("data", "stringData"),
+                )
+                for key, inner in value.items()
+            }
+        if isinstance(value, list):
+            # In a list of arguments, what names a secret is the item before it.
+            return [masked(inner, name, doubted or not isinstance(inner, dict)) for inner in value]
+        if value is None or isinstance(value, bool) or value == "":
+            return value
+        shown = MASKED if doubted else _shown(name, str(value))
+        return value if shown == str(value) and isinstance(value, int | float) else shown
+
+    return masked(document, "", False)
+
+
+_BY_ENDING: dict[str, tuple[Callable[[str], str], ...]] = {
+    ".json": (_json,),
+    ".toml": (_toml,),
+    ".yaml": (_yaml,),
+    ".yml": (_yaml,),
+    ".env": (_dotenv,),
+}
