@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import platform
 import runpy
 import shlex
 import shutil
@@ -42,6 +43,16 @@ def compile_relay(target: Path, build: str, *flags: str) -> bool:
         return False
 
 
+def platform_tag() -> str:
+    """Installers know macOS 11 and later by the major version alone, and `cc` builds for one processor."""
+    system, _, rest = sysconfig.get_platform().partition("-")
+    if system == "macosx":
+        version, _, machine = rest.partition("-")
+        major = max(int(version.partition(".")[0]), 11)
+        rest = f"{major}_0_{machine if machine in ('arm64', 'x86_64') else platform.machine()}"
+    return f"{system}_{rest}".replace("-", "_").replace(".", "_")
+
+
 class HookPrograms(BuildHookInterface):
     def initialize(self, version: str, build_data: dict) -> None:
         self.folder, build = Path(tempfile.mkdtemp()), build_id()
@@ -50,8 +61,7 @@ class HookPrograms(BuildHookInterface):
         # A static program starts faster, but macOS and some distributions cannot link one.
         static = sysconfig.get_platform().startswith("linux") and compile_relay(relay, build, "-static", "-s")
         if static or compile_relay(relay, build):
-            platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")
-            build_data |= {"pure_python": False, "tag": f"py3-none-{platform}"}
+            build_data |= {"pure_python": False, "tag": f"py3-none-{platform_tag()}"}
         else:
             shutil.copy(fallback, relay)
         build_data["shared_scripts"] |= {str(program): program.name for program in (relay, fallback)}

@@ -14,12 +14,14 @@ concurrency:
 
 jobs:
   test:
-    runs-on: ubuntu-24.04
+    runs-on: ${{ matrix.os }}
     timeout-minutes: 30
     strategy:
       fail-fast: false
       matrix:
-        python: ["3.11", "3.13"]
+        # The macOS jobs have not run yet.
+        os: [ubuntu-24.04, macos-15, macos-15-intel]
+        python: ["3.11", "3.14"]
     steps:
       - uses: actions/checkout@v4
         with:
@@ -28,8 +30,18 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - name: Let bubblewrap make user namespaces
+        if: runner.os == 'Linux'
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
+
+  platforms:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - run: scripts/test -m delivery tests/outside/test_platforms.py
 
   audit:
     runs-on: ubuntu-24.04
