@@ -3,12 +3,12 @@
 from contextlib import suppress
 
 from guard.model import KIB, MAX_COMMAND, GuardError
-from guard.shell.call import Context, OutOfFuelError
+from guard.shell.call import Context, Dialect, OutOfFuelError
 from guard.shell.command import Analysis
+from guard.shell.disk import Disk
 from guard.shell.flow import run
 from guard.shell.functions import call_function
 from guard.shell.grammar.cursor import too_deep
-from guard.shell.grammar.parser import parse
 from guard.shell.machine import Machine
 from guard.shell.marks import without_marks
 
@@ -16,24 +16,43 @@ _BASE_FUEL = 100_000
 """With one more unit for each character, this bounds the work. A unit is about one word of one command."""
 
 
-def analyse(text: str, *, cwd: str, home: str, root: str | None) -> Analysis:
-    """`root` is the work tree around `cwd`, if any. Raises `GuardError` past the limits on size and nesting."""
+def analyse(
+    text: str, *, cwd: str, home: str, root: str | None, dialect: Dialect = "posix", disk: Disk | None = None
+) -> Analysis:
+    """`root` is the work tree around `cwd`, if any. Raises `GuardError` past the limits on size and nesting.
+
+    Without a `disk`, every `cd` succeeds and no file is followed but those that the text writes.
+    """
     if len(text) > MAX_COMMAND or len(text.encode(errors="replace")) > MAX_COMMAND:
         raise GuardError(f"the command is longer than the limit of {MAX_COMMAND // KIB} KiB; put it in a script file")
-    context = Context(without_marks(home), root and without_marks(root), _BASE_FUEL + len(text))
-    machine = Machine(context, without_marks(cwd), run)
+    text = without_marks(text).replace("\0", "")
+
+    def reading(*, zsh: bool) -> tuple[Analysis, bool]:
+        context = Context(without_marks(home), root and without_marks(root), _BASE_FUEL + len(text), disk, zsh)
+        if dialect not in ("posix", "bash"):
+            context.give_up(f"it is written for {dialect}")
+        return _read(Machine(context, without_marks(cwd), dialect, run), text), context.ambiguous
+
+    first, ambiguous = reading(zsh=False)
+    return _both(first, reading(zsh=True)[0]) if ambiguous else first
+
+
+def _read(machine: Machine, text: str) -> Analysis:
+    context = machine.context
+    ends_in: tuple[str | None, ...] = (None,)
     try:
         with suppress(OutOfFuelError):
-            _follow(machine, without_marks(text).replace("\0", ""))
+            _follow(machine, text)
+            ends_in = machine.folders()
     except RecursionError:
         raise too_deep() from None
     if context.holes.overflowed:
         context.give_up("it has too many parts that cannot be known")
-    return Analysis(tuple(machine.commands), tuple(context.unreadable), machine.fork_bomb)
+    return Analysis(tuple(context.commands), tuple(context.unreadable), machine.fork_bomb, ends_in)
 
 
 def _follow(machine: Machine, text: str) -> None:
-    block, error = parse(text)
+    block, error = machine.parse(text)
     if error:
         machine.context.give_up(f"it has a syntax error: {error}")
     run(machine, block)
@@ -42,3 +61,12 @@ def _follow(machine: Machine, text: str) -> None:
     while machine.uncalled:
         with machine.subshell():
             call_function(machine, next(iter(machine.uncalled)), None)
+
+
+def _both(bash: Analysis, zsh: Analysis) -> Analysis:
+    return Analysis(
+        bash.commands + zsh.commands,
+        tuple(dict.fromkeys(bash.unreadable + zsh.unreadable)),
+        bash.fork_bomb or zsh.fork_bomb,
+        tuple(dict.fromkeys(bash.ends_in + zsh.ends_in)),
+    )

@@ -31,8 +31,9 @@ def assign(machine: Machine, assignment: Assignment) -> None:
         values = [expander.text(assignment.values[0])]
     if assignment.index is not None:
         index, old = expander.text(assignment.index, quoted=True), expander.lookup(name) or ()
-        if index.isdecimal() and len(index) < 9 and int(index) <= len(old) and not assignment.append:
-            values = [*old[: int(index)], *values, *old[int(index) + 1 :]]
+        at = int(index) - expander.as_zsh() if index.isdecimal() and len(index) < 9 else -1
+        if 0 <= at <= len(old) and not assignment.append:
+            values = [*old[:at], *values, *old[at + 1 :]]
         else:
             values = [machine.context.holes.unknown("$" + name), *old, *values]
     elif assignment.append:

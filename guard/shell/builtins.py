@@ -2,45 +2,20 @@
 
 from collections.abc import Callable
 
-from guard.shell.call import Call, Context, resolve
+from guard.shell.call import Call, Context
 from guard.shell.expansion import split_at
+from guard.shell.folders import cd, popd, pushd
 from guard.shell.grammar.simple import DECLARATIONS
 from guard.shell.marks import is_known
 from guard.shell.options import Syntax
 from guard.shell.programs.printing import formatted
-from guard.shell.scope import ARGUMENTS, FOLDER_STACK, Scope
+from guard.shell.scope import ARGUMENTS, Scope
 
 _FLAGS = Syntax(stop=True)
 _READ = Syntax("-a -d -i -n -N -p -t -u", stop=True)
 _MAPFILE = Syntax("-d -n -O -s -u -C -c", stop=True)
 _PRINTF = Syntax("-v", stop=True)
-_SET = Syntax("-o", stop=True)
-
-
-def _cd(call: Call, scope: Scope, context: Context) -> None:
-    operands = call.parse(_FLAGS).texts
-    target = scope.text("OLDPWD") if operands == ("-",) else operands[0] if operands else scope.text("HOME")
-    searched = target and "CDPATH" in (*scope.variables, *call.env) and not target.startswith(("/", "."))
-    physical = target and "-P" in call.argv and ".." in target.lstrip("./")
-    scope.move(None if target is None or searched or physical else resolve(call.cwd, target))
-
-
-def _pushd(call: Call, scope: Scope, context: Context) -> None:
-    arguments = call.parse(_FLAGS)
-    stack = scope.get(FOLDER_STACK) or ()
-    if arguments.options or not arguments.texts or arguments.texts[0].startswith("+"):
-        scope.forget(FOLDER_STACK)
-        if not arguments.has("-n"):
-            scope.move(None)
-        return
-    scope.set(FOLDER_STACK, *stack[-64:], call.cwd or "")
-    _cd(call, scope, context)
-
-
-def _popd(call: Call, scope: Scope, context: Context) -> None:
-    stack = scope.get(FOLDER_STACK) if len(call.argv) == 1 else None
-    scope.move(stack[-1] or None if stack else None)
-    scope.set(FOLDER_STACK, *(stack or ())[:-1])
+_SET = Syntax("-o -A", stop=True)
 
 
 def _declare(call: Call, scope: Scope, context: Context) -> None:
@@ -81,12 +56,20 @@ def _unset(call: Call, scope: Scope, context: Context) -> None:
 
 def _set(call: Call, scope: Scope, context: Context) -> None:
     arguments = call.parse(_SET)
-    if arguments.has("-a") or any(word.text == "allexport" for word in arguments.values("-o")):
-        scope.exports_all = True
-    if arguments.texts[:1] == ("+a",):
-        scope.exports_all = False
-    elif arguments.dashes is not None or (arguments.texts and not arguments.texts[0].startswith("+")):
+    options = [word.text for word in arguments.values("-o")]
+    scope.exports_all |= arguments.has("-a") or "allexport" in options
+    scope.exits_on_error |= arguments.has("-e") or "errexit" in options
+    if (array := arguments.value("-A")) and array.text.isidentifier():  # zsh's `set -A list a b`
+        scope.set(array.text, *arguments.texts)
+    elif arguments.texts and arguments.texts[0].startswith("+") and arguments.dashes is None:
+        scope.exports_all &= "a" not in arguments.texts[0] and "allexport" not in arguments.texts
+        scope.exits_on_error &= "e" not in arguments.texts[0] and "errexit" not in arguments.texts
+    elif arguments.dashes is not None or arguments.texts:
         scope.set(ARGUMENTS, scope.text(ARGUMENTS) or "sh", *arguments.texts)
+
+
+def _setopt(call: Call, scope: Scope, context: Context) -> None:
+    scope.exits_on_error |= any(text.lower().replace("_", "") == "errexit" for text in call.argv)
 
 
 def _shift(call: Call, scope: Scope, context: Context) -> None:
@@ -101,7 +84,7 @@ def _shift(call: Call, scope: Scope, context: Context) -> None:
 def _read(call: Call, scope: Scope, context: Context) -> None:
     """A name may get any line of the input, since a loop comes back for the next."""
     arguments = call.parse(_READ)
-    array = arguments.value("-a")
+    array = next(iter(arguments.operands), None) if arguments.has("-A") else arguments.value("-a")
     names = [array.text] if array else [name for name in arguments.texts if name.isidentifier()] or ["REPLY"]
     text = context.read(call.stdin)
     if arguments.has("-u", "-n", "-N") or (arguments.has("-d") and call.stdin.paths is None):
@@ -147,17 +130,18 @@ def _forget_named(call: Call, scope: Scope, context: Context) -> None:
 
 BUILTINS: dict[str, Callable[[Call, Scope, Context], None]] = {
     **dict.fromkeys(DECLARATIONS, _declare),
-    "cd": _cd,
-    "chdir": _cd,
+    "cd": cd,
+    "chdir": cd,
     "getopts": _forget_named,
     "let": _forget_named,
     "mapfile": _mapfile,
-    "popd": _popd,
+    "popd": popd,
     "printf": _printf,
-    "pushd": _pushd,
+    "pushd": pushd,
     "read": _read,
     "readarray": _mapfile,
     "set": _set,
+    "setopt": _setopt,
     "shift": _shift,
     "unset": _unset,
 }

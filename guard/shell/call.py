@@ -8,10 +8,11 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, TypeVar
 
 from guard.shell.command import Command, Word
+from guard.shell.disk import Disk
 from guard.shell.marks import Holes, inert, is_known, is_literal
 from guard.shell.options import Arguments, Syntax
 
-Dialect = Literal["posix", "bash", "zsh", "fish", "powershell"]
+Dialect = Literal["posix", "bash", "fish", "powershell"]
 """`posix` is the user's shell, which may be bash or zsh."""
 
 _T = TypeVar("_T")
@@ -64,9 +65,9 @@ class Call:
         """The command that would do the same as some part of this one."""
         return Call(argv, self.cwd, self.env, self.stdin, self.remote, implied=True)
 
-    def script(self, text: str, *arguments: str) -> Script:
+    def script(self, text: str, *arguments: str, dialect: Dialect = "posix") -> Script:
         """Shell text in the same surroundings. The arguments start with `$0`."""
-        return Script(text, self.running(*arguments))
+        return Script(text, self.running(*arguments), dialect)
 
     def inside(self, folder: Word | str | None) -> Call:
         if folder is None:
@@ -83,6 +84,7 @@ class Script:
     text: str
     call: Call
     """Its surroundings, with the positional parameters as `argv`."""
+    dialect: Dialect = "posix"
 
 
 Step = Call | Script
@@ -108,6 +110,12 @@ class Context:
     home: str
     root: str | None
     fuel: int
+    disk: Disk | None = None
+    reads_zsh: bool = False
+    """Which of its two readings text for the user's shell is being given."""
+    ambiguous: bool = False
+    """The two differ."""
+    commands: list[Command] = field(default_factory=list)
     holes: Holes = field(default_factory=Holes)
     files: dict[tuple[bool, str], str] = field(default_factory=dict)
     """What the text itself has written, by `file_key`."""
@@ -117,7 +125,18 @@ class Context:
     """What the text itself has set with `git config`, by key."""
     temp_names: int = 0
     """How many names `mktemp` has given out."""
+    strays: dict[str, str] = field(default_factory=dict)
+    """For each missing folder that an unchecked `cd` names, where the shell stays."""
+    tested: set[str | None] = field(default_factory=set)
+    """The paths in each `[[ … ]]`."""
     unreadable: dict[str, None] = field(default_factory=dict)
+
+    def as_zsh(self, dialect: Dialect) -> bool:
+        """Ask only where bash and zsh part ways: text for the user's shell is then followed once as each."""
+        if dialect != "posix":
+            return dialect != "bash"  # the others treat lists as zsh does
+        self.ambiguous = True
+        return self.reads_zsh
 
     def give_up(self, reason: str) -> None:
         self.unreadable[reason] = None

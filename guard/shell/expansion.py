@@ -2,13 +2,16 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
+from guard.shell import zsh
 from guard.shell.braces import expand_braces
 from guard.shell.call import Context
+from guard.shell.globs import spread, spreads
 from guard.shell.grammar.tree import Arithmetic, Parameter, PatternGroup, Quoted, Substitution, Token
+from guard.shell.grammar.words import MODIFIERS
 from guard.shell.marks import STAR, Hole, inert, is_known, is_literal, live
 from guard.shell.operators import edit, window
 from guard.shell.scope import ARGUMENTS, CWD, Scope, Value
@@ -79,9 +82,15 @@ class Expander:
         first = token[0]
         if len(token) == 1 and isinstance(first, str) and "{" not in first and "~" not in first:
             return [live(first)]
-        braced = any(isinstance(part, str) and "{" in part for part in token)
+        if len(token) == 1 and isinstance(first, Quoted) and len(first.parts) == 1 and isinstance(first.parts[0], str):
+            return [first.parts[0]]
+        tokens: Sequence[Token] = (token,)
+        if any(isinstance(part, str) and "{" in part for part in token):
+            tokens = expand_braces(token, self.context)
+        if any(map(spreads, token)):
+            tokens = [word for each in tokens for word in spread(each, self.context, self._elements)]
         fields = _Fields(self.separators())
-        for alternative in expand_braces(token, self.context) if braced else (token,):
+        for alternative in tokens:
             self._parts(self._tilde(alternative), fields, quoted=False)
             fields.end()
         return fields.done
@@ -92,13 +101,19 @@ class Expander:
         self._parts(token if quoted else self._tilde(token), fields, quoted=True)
         return "".join(fields.open)
 
+    def as_zsh(self) -> bool:
+        return self.context.as_zsh(self.scope().dialect)
+
     def separators(self) -> str:
         value = self.scope().text("IFS")
         return value if value is not None and is_known(value) else _BLANKS
 
     def lookup(self, name: str) -> Value | None:
         scope = self.scope()
-        name = "0" if name == "BASH_SOURCE" else name
+        if name == "BASH_SOURCE":
+            name = "0"
+        elif name == "argv" and name not in scope.variables and self.as_zsh():
+            name = "@"
         if name in ("@", "*") or name.isdecimal():
             if (arguments := scope.get(ARGUMENTS)) is None or len(name) > 9:
                 return None
@@ -151,6 +166,8 @@ class Expander:
     def _pattern_group(self, group: PatternGroup) -> str:
         inner = self.text(group.parts, quoted=True)
         if not group.operator:
+            if zsh.runs_code(inner):
+                self.context.give_up("one of zsh's glob qualifiers runs code or rewrites what the glob finds")
             return ""
         return live(inner) if group.operator in "@+?" and "|" not in inner else STAR
 
@@ -186,9 +203,24 @@ class Expander:
             value = self._edited(part, value)
         if value is None:
             value = self._unknown(part, "")
-        if part.name != "@" and part.index != ("@",) and (quoted or not value):
+        listed = part.name == "@" or part.index == ("@",) or (part.prefix[:1] == "(" and "@" in part.prefix)
+        if not listed and (quoted or not value):
             value = (self.separators()[:1].join(value),)
-        fields.add(value, quoted=quoted)
+        if not quoted and part.prefix != "=" and self._stays_whole(value, fields):
+            fields.add(filter(None, value), quoted=True)
+        else:
+            fields.add(value, quoted=quoted)
+
+    def _stays_whole(self, value: Value, fields: _Fields) -> bool:
+        """zsh does not split a variable. Options that are run together would only be refused, so they do not count."""
+        if not any(separator in text for separator in fields.separators or "" for text in value):
+            return False
+        return not (value[0].startswith("-") and self.scope().dialect == "posix") and self.as_zsh()
+
+    def _elements(self, part: Parameter) -> Value:
+        value = self._value(part)
+        value = self._edited(part, value) if part.operator or part.operand else value
+        return self._unknown(part, "") if value is None else value
 
     def _operand(self, operand: Token, fields: _Fields, *, quoted: bool) -> None:
         for piece in (operand or ("",)) if quoted else self._tilde(operand):
@@ -202,14 +234,26 @@ class Expander:
         if part.name == "#" and (arguments := self.lookup("@")) is not None:
             return (str(len(arguments)),)
         if part.index is not None:
-            value = _element(value, self.text(part.index, quoted=True))
-        elif value and part.name not in ("@", "*"):
+            value = self._element(value, self.text(part.index, quoted=True), part.name)
+        elif value and len(value) > 1 and part.name not in ("@", "*") and (part.prefix == "#" or not self.as_zsh()):
             value = value[:1]
-        if part.prefix == "!":
+        if part.prefix in ("!", "(P)"):
             return self.lookup(value[0]) if value and part.index is None and _NAME.fullmatch(value[0]) else None
-        if part.prefix.startswith("(") and "e" in part.prefix:
-            self.context.give_up("zsh's `(e)` flag runs a variable as code")
+        if part.prefix.startswith("("):
+            if "e" in part.prefix:
+                self.context.give_up("zsh's `(e)` flag runs a variable as code")
+            return value and zsh.flagged(value, part.prefix[1:-1])
         return value if part.prefix in ("", "=", "~", "^") else None
+
+    def _element(self, value: Value | None, index: str, name: str) -> Value | None:
+        if value is None or index in ("@", "*"):
+            return value
+        if not all(map(is_literal, value)):
+            return value if len(value) == 1 else None
+        index = inert(index)
+        if name != "BASH_SOURCE" and (chosen := zsh.subscripted(value, index)) is not None and self.as_zsh():
+            return chosen
+        return value[int(index) :][:1] if _INTEGER.fullmatch(index) else None
 
     def _edited(self, part: Parameter, value: Value | None) -> Value | None:
         pattern, replacement = _halves(part.operand) if part.operator.startswith("/") else (part.operand, ())
@@ -222,6 +266,9 @@ class Expander:
             return self._unknown(part, operand + new)
         if part.operator == "@" and operand == "P":
             return tuple(self.reread(text) for text in value)
+        if part.operator == ":" and MODIFIERS.fullmatch(":" + operand) and (":" in operand or self.as_zsh()):
+            paths = [zsh.modified(text, operand, self.scope().text(CWD)) for text in value]
+            return tuple(self._unknown(part, "".join(value))[0] if path is None else path for path in paths)
         if part.operator == ":" and (part.name in ("@", "*") or part.index in (("@",), ("*",))):
             chosen = window(value if part.index else ("", *value), operand)
             return None if chosen is None else tuple(chosen)
@@ -241,14 +288,6 @@ class Expander:
     def _unknown(self, part: Parameter, ingredients: str) -> Value:
         holes = self.context.holes
         return (holes.unknown(part.written, holes.sources(ingredients)),)
-
-
-def _element(value: Value | None, index: str) -> Value | None:
-    if value is None or index in ("@", "*"):
-        return value
-    if not _INTEGER.fullmatch(inert(index)) or not all(map(is_literal, value)):
-        return value if len(value) == 1 and not is_literal(value[0]) else None
-    return value[int(index) :][:1]
 
 
 def _halves(operand: Token) -> tuple[Token, Token]:

@@ -1,9 +1,10 @@
 """Follows compound commands. Every branch is taken, and the states that they leave are merged."""
 
 from dataclasses import replace
+from itertools import zip_longest
 from typing import assert_never
 
-from guard.shell.call import Stream
+from guard.shell.call import Stream, resolve
 from guard.shell.execution import divert, mentions, restore, run_simple
 from guard.shell.grammar import tree
 from guard.shell.machine import Machine
@@ -18,7 +19,9 @@ _RELIABLE = frozenset("cd pushd popd mkdir export set source . echo printf true 
 def run(machine: Machine, node: tree.Node) -> None:
     match node:
         case tree.Simple():
+            outer, machine.written = machine.written, node.written
             run_simple(machine, node)
+            machine.written = outer
         case tree.Block():
             for statement in node.statements:
                 machine.context.spend(1)
@@ -29,8 +32,8 @@ def run(machine: Machine, node: tree.Node) -> None:
             _pipeline(machine, node)
         case tree.Condition():
             machine.context.spend(len(node.words))
-            for word in node.words:
-                machine.expander.text(word)
+            cwd = machine.scope.text(CWD)
+            machine.context.tested |= {resolve(cwd, machine.expander.text(word)) for word in node.words}
         case tree.Function():
             machine.scope.functions[node.name] = (node,)
             machine.uncalled[node] = None
@@ -74,6 +77,7 @@ def _chain(machine: Machine, node: tree.Chain) -> None:
     """Not every failure is followed, or each `cd a && make && cd ..` would double the possible folders."""
     failed: list[Scope] = []
     succeeded: list[Scope] = []
+    unchecked: dict[str, str] = {}
     start, left = machine.scope.variables[CWD], machine.scope.left
     machine.context.spend(len(node.links))
     for link, operator in node.links:
@@ -82,17 +86,31 @@ def _chain(machine: Machine, node: tree.Chain) -> None:
         may_fail = plain in _TESTS or (plain not in _RELIABLE and machine.scope.variables[CWD] == start)
         if operator == "||" or (operator and may_fail):
             failed.append(machine.fork())
-        run(machine, link)
+        if operator:
+            unchecked |= _checked(machine, link)
+        else:
+            run(machine, link)
         if operator == "||":
             succeeded.append(machine.scope)
             machine.join(failed)
-            failed = []
+            failed, unchecked = [], {}
         elif succeeded:
             machine.join([machine.scope, *succeeded])
             succeeded = []
     if failed:
         machine.join([machine.scope, *failed])
     machine.scope.left = left
+    machine.context.strays |= unchecked  # `&&` guards only the rest of its chain
+
+
+def _checked(machine: Machine, node: tree.Node) -> dict[str, str]:
+    """Follow a command whose failure the text provides for. Gives what `Context.strays` would have gained."""
+    before, exits = machine.scope.text(CWD), machine.scope.exits_on_error
+    machine.scope.exits_on_error = False
+    run(machine, node)
+    machine.scope.exits_on_error |= exits
+    after, strays = machine.scope.text(CWD), machine.context.strays
+    return {after: strays.pop(after)} if after in strays and after != before else {}
 
 
 def _pipeline(machine: Machine, node: tree.Pipeline) -> None:
@@ -111,7 +129,10 @@ def _pipeline(machine: Machine, node: tree.Pipeline) -> None:
     machine.stdout = outer
     with machine.subshell(stdin=stdin):
         run(machine, node.stages[-1])
+        after = machine.scope
     machine.stages -= 1
+    if after.dialect != "bash" and after.variables != machine.scope.variables:  # zsh runs the last stage itself
+        machine.join([machine.scope, after])
 
 
 def _redirected(machine: Machine, node: tree.Redirected) -> None:
@@ -130,7 +151,7 @@ def _if(machine: Machine, node: tree.If) -> None:
     outcomes = []
     for condition, body in node.branches:
         before = machine.fork()
-        run(machine, condition)
+        _checked(machine, condition)
         otherwise = machine.fork()
         if before.variables[CWD] != otherwise.variables[CWD]:  # `if cd build` fails by staying where it was
             otherwise = before
@@ -171,7 +192,7 @@ def _turn(machine: Machine, body: tree.Node) -> None:
 def _while(machine: Machine, node: tree.While) -> None:
     """A second turn shows what the first one's changes lead to. A folder that keeps changing may be any."""
     for last in (False, True):
-        run(machine, node.condition)
+        _checked(machine, node.condition)
         before = machine.fork()
         _turn(machine, node.body)
         after = machine.scope.variables
@@ -189,10 +210,12 @@ def _for(machine: Machine, node: tree.For) -> None:
         machine.context.spend(len(node.words))
         values += [text for word in node.words for text in machine.expander.words(word)]
     skipped = [] if any(map(is_literal, values)) else [machine.fork()]
-    for turn, value in enumerate(values or [machine.context.holes.unknown("$" + node.name)]):
-        if turn and not machine.context.afford(1):
+    values = values or [machine.context.holes.unknown("$" + name) for name in node.names]
+    for start in range(0, len(values), len(node.names)):
+        if start and not machine.context.afford(len(node.names)):
             break
-        if node.name.isidentifier():
-            machine.scope.set(node.name, value)
+        for name, value in zip_longest(node.names, values[start : start + len(node.names)], fillvalue=""):
+            if name.isidentifier():
+                machine.scope.set(name, value)
         _turn(machine, node.body)
     machine.join([machine.scope, *skipped])

@@ -9,12 +9,12 @@ from contextlib import contextmanager
 from itertools import islice, product
 
 from guard.model import MAX_NESTING
-from guard.shell.call import NOTHING, Call, Context, Stream
+from guard.shell.call import NOTHING, Call, Context, Dialect, Stream
 from guard.shell.command import Command, Input, Redirect
 from guard.shell.expansion import Defaults, Expander
 from guard.shell.grammar.cursor import too_deep
-from guard.shell.grammar.parser import parse, parse_document
-from guard.shell.grammar.tree import Function, Node, Substitution
+from guard.shell.grammar.parser import parse, parse_document, parse_either
+from guard.shell.grammar.tree import Block, Function, Node, Substitution
 from guard.shell.marks import Hole, inert, is_literal, literal_start
 from guard.shell.scope import ARGUMENTS, CWD, FOLDER_STACK, Scope, Value, merge
 from guard.shell.streams import joined
@@ -34,9 +34,9 @@ _IMPLIED = {
 _NO_INPUT = Input()
 
 
-def new_scope(context: Context, cwd: str | None, *, remote: bool = False) -> Scope:
-    scope = Scope({CWD: (None if cwd is None else (cwd,),), "HOME": ((context.home,),), "TMPDIR": (("/tmp",),)})
-    scope.remote = remote
+def new_scope(context: Context, cwd: str | None, dialect: Dialect = "posix", *, remote: bool = False) -> Scope:
+    scope = Scope({CWD: (None if cwd is None else (cwd,),), "HOME": ((context.home,),), "TMPDIR": (("/tmp/",),)})
+    scope.remote, scope.dialect = remote, dialect
     scope.set("SHELL", "/bin/sh")
     if not remote:
         scope.set("USER", posixpath.basename(context.home))
@@ -44,13 +44,14 @@ def new_scope(context: Context, cwd: str | None, *, remote: bool = False) -> Sco
 
 
 class Machine:
-    def __init__(self, context: Context, cwd: str, run: Callable[[Machine, Node], None]) -> None:
+    def __init__(self, context: Context, cwd: str, dialect: Dialect, run: Callable[[Machine, Node], None]) -> None:
         self.context = context
-        self.scope = new_scope(context, cwd)
+        self.scope = new_scope(context, cwd, dialect)
         self.run = run
         """Simple commands hold scripts and scripts hold simple commands: this is the way back up."""
         self.expander = Expander(context, lambda: self.scope, self._substitute, self._reread)
-        self.commands: list[Command] = []
+        self.written = ""
+        """The simple command that is being followed."""
         self.stdin = NOTHING
         self.stdout: list[Stream] | None = None
         """Collects what is printed, while something is there to read it."""
@@ -97,9 +98,16 @@ class Machine:
             None if code is None else word(code),
             None if script is None else word(script),
             wraps,
+            self.context.holes.spelled(self.written).strip() if call.implied else "",
+            self._folder(stray) if (stray := self.context.strays.get(call.cwd or "")) else None,
         )
-        self.commands.append(command)
+        self.context.commands.append(command)
         return command
+
+    def folders(self) -> tuple[str | None, ...]:
+        """Where the shell may be now."""
+        paths = (value[0] if value else None for value in self.scope.variables[CWD])
+        return tuple(dict.fromkeys(inert(path) if path and is_literal(path) else None for path in paths))
 
     def descend(self) -> None:
         self.depth += 1
@@ -118,11 +126,14 @@ class Machine:
         self.context.spend(sum(scope.weight for scope in scopes) // 8)
         self.scope = merge(scopes)
 
+    def parse(self, text: str) -> tuple[Block, str | None]:
+        return (parse_either if self.scope.dialect == "posix" else parse)(text, self.depth, self.expander.as_zsh)
+
     def run_text(self, text: str) -> None:
         if not self.context.afford(4 + len(text) // 8):
             return
         self.descend()
-        block, error = parse(text, self.depth)
+        block, error = self.parse(text)
         if error:
             self.context.give_up(f"a script inside it has a syntax error: {error}")
         self.run(self, block)
@@ -219,7 +230,7 @@ class Machine:
         if not ("$" in text or "`" in text or "\\" in text) or not self.context.afford(len(text) // 16):
             return text
         self.descend()
-        token, error = parse_document(text, self.depth)
+        token, error = parse_document(text, self.depth, self.expander.as_zsh)
         if error:
             self.context.give_up(f"a here-document has a syntax error: {error}")
         expanded = self.expander.text(token, quoted=True)

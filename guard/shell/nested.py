@@ -8,7 +8,7 @@ from guard.shell.scope import ARGUMENTS
 
 def in_new_shell(machine: Machine, script: Script) -> None:
     call = script.call
-    scope = new_scope(machine.context, call.cwd, remote=call.remote)
+    scope = new_scope(machine.context, call.cwd, script.dialect, remote=call.remote)
     scope.functions = {name: (*definitions, None) for name, definitions in machine.scope.functions.items()}
     machine.context.spend(len(scope.functions))
     scope.set(ARGUMENTS, *(call.argv or ("sh",)))

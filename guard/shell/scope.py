@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import TypeVar
 
+from guard.shell.call import Dialect
 from guard.shell.grammar.tree import Function
 
 Value = tuple[str, ...]
@@ -28,7 +29,9 @@ class Scope:
     unsure: frozenset[str] = frozenset()
     """Assigning to these may not hold, because they are read-only or have a second name."""
     exports_all: bool = False
+    exits_on_error: bool = False
     remote: bool = False
+    dialect: Dialect = "posix"
     branched: bool = False
     """Some variable may have several values."""
     left: bool = False
@@ -61,9 +64,18 @@ class Scope:
         return {name: text for name in self.exported if (text := self.text(name)) is not None}
 
     def copy(self) -> Scope:
-        variables, functions = self.variables.copy(), self.functions.copy()
-        flags = self.exports_all, self.remote, self.branched, self.left
-        return Scope(variables, functions, self.exported, self.unsure, *flags)
+        return Scope(
+            self.variables.copy(),
+            self.functions.copy(),
+            self.exported,
+            self.unsure,
+            self.exports_all,
+            self.exits_on_error,
+            self.remote,
+            self.dialect,
+            self.branched,
+            self.left,
+        )
 
     @property
     def size(self) -> int:
@@ -80,6 +92,7 @@ def merge(scopes: Sequence[Scope]) -> Scope:
     reaching = [scope for scope in scopes if not scope.left] or scopes
     merged = reaching[0]
     merged.branched = any(scope.branched or scope.variables != merged.variables for scope in reaching)
+    merged.exits_on_error = all(scope.exits_on_error for scope in reaching)
     merged.variables = _united([scope.variables for scope in reaching])
     merged.functions = _united([scope.functions for scope in reaching])
     merged.exported = merged.exported.union(*(scope.exported for scope in reaching[1:]))

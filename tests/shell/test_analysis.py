@@ -5,9 +5,11 @@ import pytest
 
 from guard.shell.analysis import analyse
 
+DIALECTS = {"words": "bash", "fish": "fish", "powershell": "powershell"}
 
-def read(text):
-    return analyse(text, cwd="/project", home="/home/user", root="/project")
+
+def read(text, dialect="posix"):
+    return analyse(text, cwd="/project", home="/home/user", root="/project", dialect=dialect)
 
 
 def show_word(word):
@@ -28,12 +30,12 @@ def cases():
     for path in sorted(Path(__file__).with_name("cases").glob("*.txt")):
         for line in path.read_text().splitlines():
             if not line.startswith("#"):
-                yield line.replace("⏎", "\n").split("  ⟹  ")
+                yield *line.replace("⏎", "\n").split("  ⟹  "), DIALECTS.get(path.stem, "posix")
 
 
-@pytest.mark.parametrize(("text", "expected"), list(cases()))
-def test_text_comes_down_to_the_commands_that_would_run(text, expected):
-    analysis = read(text)
+@pytest.mark.parametrize(("text", "expected", "dialect"), list(cases()))
+def test_text_comes_down_to_the_commands_that_would_run(text, expected, dialect):
+    analysis = read(text, dialect)
     shown = "; ".join(map(show, analysis.commands))
     assert analysis.unreadable == ()
     assert ("…" + shown[1 - len(expected) :] if expected.startswith("…") else shown) == expected

@@ -6,8 +6,12 @@ import re
 from collections.abc import Callable
 
 from guard.model import MAX_NESTING, GuardError
-from guard.shell.grammar.tree import HereDocument, Node
+from guard.shell.grammar.tree import Block, HereDocument, Node
+from guard.shell.values import frozen
 
+EMPTY_PARENTHESES = re.compile(r"\([ \t]*+\)")
+
+_KEYWORD = re.compile(r"(?:[a-z{}!\[\]]++|\\\n){1,40}+(?=[ \t\n;&|()<>]|\Z)")
 _BLANKS = re.compile(r"(?:[ \t]++|\\\n)*+(?:#[^\n]*+)?+")
 
 
@@ -19,13 +23,25 @@ def too_deep() -> GuardError:
     return GuardError(f"the command is nested deeper than the limit of {MAX_NESTING} levels; split it up")
 
 
+@frozen()
+class Grammar:
+    """Words and compound commands hold commands, which hold them: this is the way back up."""
+
+    block: Callable[[Cursor], Block]
+    statement: Callable[[Cursor], Node]
+    command: Callable[[Cursor], Node]
+
+
 class Cursor:
-    def __init__(self, text: str, depth: int, read_block: Callable[[Cursor], Node]) -> None:
+    def __init__(self, text: str, depth: int, grammar: Grammar, zsh: Callable[[], bool]) -> None:
         self.text = text
         self.at = 0
         self.depth = depth
-        self.read_block = read_block
-        """Words hold commands and commands hold words: this is the way back up."""
+        self.grammar = grammar
+        self.zsh = zsh
+        """Whether to read as zsh does. It is asked only where that differs, so the caller learns whether it matters."""
+        self.groups = self.foreaches = 0
+        """How many `{` and `foreach` are open."""
         self.pending: list[HereDocument] = []
         self.substitutions = 0
         self.not_arithmetic: set[int] = set()
@@ -49,6 +65,18 @@ class Cursor:
         if not self.take(expected):
             raise self.error(expected)
 
+    def keyword(self) -> str:
+        """The next word if it could be a reserved one."""
+        found = _KEYWORD.match(self.text, self.at)
+        return found[0].replace("\\\n", "") if found else ""
+
+    def accept(self, keyword: str) -> bool:
+        return self.keyword() == keyword and self.match(_KEYWORD) is not None
+
+    def require(self, keyword: str) -> None:
+        if not self.accept(keyword):
+            raise self.error(keyword)
+
     def skip_blanks(self) -> str:
         """Pass blanks and a comment, and return the next character."""
         character = self.text[self.at : self.at + 1]
@@ -61,9 +89,10 @@ class Cursor:
         """Pass newlines too, and the here-documents that follow them."""
         while (character := self.skip_blanks()) == "\n":
             self.at += 1
-            for document in self.pending:
-                document.body = "".join(line + "\n" for line in self._body(document))
-            self.pending = []
+            if self.pending:
+                for document in self.pending:
+                    document.body = "".join(line + "\n" for line in self._body(document))
+                self.pending = []
         return character
 
     def descend(self) -> None:

@@ -2,18 +2,30 @@
 
 import re
 
-from guard.shell.grammar.cursor import Cursor
+from guard.shell.grammar.cursor import EMPTY_PARENTHESES, Cursor
 from guard.shell.grammar.tree import Assignment, HereDocument, Quoted, Redirection, Simple, Token
-from guard.shell.grammar.words import read_bracketed, read_word, require_word
+from guard.shell.grammar.words import RANGE, read_bracketed, read_word, require_word
 
 DECLARATIONS = frozenset("declare export local readonly typeset".split())
 
 _TAKE_ASSIGNMENTS = DECLARATIONS | {"alias", "eval", "let"}
-_PLAIN_WORDS = re.compile(r"""(?:[^ \t\n;&|()<>'"\\$`#]++(?:[ \t]++|(?=[\n;&|)])|\Z))++""")
+_PLAIN_WORDS = re.compile(r"""(?:[^\s;&|()<>'"\\$`#}]++(?:[ \t]++|(?=[\n;&|)])|\Z))++""")
+_PLAIN_COMMAND = re.compile(r"[\w./][-\w./]*+(?:[ \t][-\w./:,=@%^ \t]*+)?+(?=[\n;|)]|&&|\Z)", re.ASCII)
+_ZSH_REDIRECTION = re.compile(r"([0-9]?)(?:(>>?)(?:&?!|&\||(?<=>>)[&|])|(&>>?)[!|])")
 _REDIRECTION = re.compile(r"([0-9]{1,9}+|\{[A-Za-z_]\w*+\}|)(<<<|<<-?|<[&>]|>>|>[&|]|>!(?= )|&>>?|[<>](?!\())")
 _ASSIGNED = re.compile(r"([A-Za-z_](?:[A-Za-z0-9_]|\\\n)*+)(?=\+?=|\[)")
 _CLOSED_INDEX = re.compile(r"\[[^] \t\n;&|<>]*+\]\+?=")
 _EQUALS = re.compile(r"\+?=")
+
+
+def read_plain(cursor: Cursor) -> Simple | None:
+    """The commonest kind of command, in one step: bare words, with nothing to expand or redirect."""
+    found = _PLAIN_COMMAND.match(cursor.text, cursor.at)
+    if not found:
+        return None
+    start, cursor.at = found.span()
+    argv = tuple(found[0].split())
+    return Simple(start, found[0], (), tuple(zip(argv)), (), argv)
 
 
 def read_simple(cursor: Cursor) -> Simple:
@@ -24,10 +36,10 @@ def read_simple(cursor: Cursor) -> Simple:
     declares = False
     while True:
         character = cursor.skip_blanks()
-        if character in "\n;|()":
+        if character in "\n;|)" or (character == "(" and not (words and _opens_glob(cursor))):
             break
         if words and not declares and (plain := cursor.match(_PLAIN_WORDS)):
-            words += [(word,) for word in plain[0].replace("\t", " ").split(" ") if word]
+            words += zip(plain[0].split())
         elif character in "<>&{0123456789" and (redirection := read_redirection(cursor)):
             redirections.append(redirection)
         elif (not words or declares) and (assignment := _assignment(cursor, first=not words)):
@@ -36,6 +48,10 @@ def read_simple(cursor: Cursor) -> Simple:
             else:
                 assignments.append(assignment)
         elif word := read_word(cursor):
+            if cursor.groups and _closes_group(word) and cursor.zsh():
+                cursor.at -= 1
+                words += [] if word == ("}",) else [(*word[:-1], str(word[-1])[:-1])]
+                break
             declares = declares or (not words and isinstance(word[0], str) and word[0] in _TAKE_ASSIGNMENTS)
             words.append(word)
         else:
@@ -46,6 +62,11 @@ def read_simple(cursor: Cursor) -> Simple:
 
 
 def read_redirection(cursor: Cursor) -> Redirection | None:
+    if (forced := _ZSH_REDIRECTION.match(cursor.text, cursor.at)) and cursor.zsh():
+        cursor.at = forced.end()
+        return Redirection(forced[1], forced[2] or forced[3], require_word(cursor))
+    if RANGE.match(cursor.text, cursor.at) and cursor.zsh():
+        return None
     found = cursor.match(_REDIRECTION)
     if not found:
         return None
@@ -77,6 +98,18 @@ def unquoted(token: Token) -> str:
         part if isinstance(part, str) else unquoted(part.parts) if isinstance(part, Quoted) else part.written
         for part in token
     )
+
+
+def _opens_glob(cursor: Cursor) -> bool:
+    return not EMPTY_PARENTHESES.match(cursor.text, cursor.at) and cursor.zsh()
+
+
+def _closes_group(word: Token) -> bool:
+    """To zsh, a `}` at the end of a word that opened none needs no `;` before it."""
+    if not (isinstance(word[-1], str) and word[-1].endswith("}")):
+        return False
+    bare = "".join(part for part in word if isinstance(part, str))
+    return bare.count("}") > bare.count("{")
 
 
 def _assignment(cursor: Cursor, *, first: bool) -> Assignment | Token | None:

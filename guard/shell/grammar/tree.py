@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from guard.shell.values import frozen
 
-@dataclass(frozen=True, slots=True)
+
+@frozen()
 class Quoted:
     """Quotes of any kind, or a backslash."""
 
     parts: Token
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class Parameter:
     written: str
     name: str
@@ -23,7 +25,7 @@ class Parameter:
     operand: Token = ()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class Substitution:
     written: str
     opener: str
@@ -32,15 +34,15 @@ class Substitution:
     """What stands between backquotes stays text: bash parses it late, so its errors do not stop the script."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class Arithmetic:
     written: str
     parts: Token
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class PatternGroup:
-    """An extended glob such as `!(a|b)`, or with no operator one of zsh's qualifiers such as `(N)`."""
+    """An extended glob such as `!(a|b)`. zsh's `(a|b)` has the operator `@`, and its qualifiers such as `(N)` none."""
 
     written: str
     operator: str
@@ -52,7 +54,7 @@ Token = tuple[Part, ...]
 """A word as written."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class Assignment:
     name: str
     index: Token | None
@@ -71,14 +73,14 @@ class HereDocument:
     body: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class Redirection:
     descriptor: str
     operator: str
     target: Token | HereDocument
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class Simple:
     start: int
     written: str
@@ -86,39 +88,41 @@ class Simple:
     words: tuple[Token | Assignment, ...]
     """Only `declare` and its kin have assignments among their arguments."""
     redirections: tuple[Redirection, ...]
+    argv: tuple[str, ...] = ()
+    """The words, where the parser can tell that there is nothing to expand, assign or redirect."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class Pipeline:
     stages: tuple[Node, ...]
     negated: bool
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class Chain:
     """Pipelines joined by `&&` and `||`. Each comes with the operator after it, the last with none."""
 
     links: tuple[tuple[Node, str], ...]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class Block:
     statements: tuple[Node, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class Subshell:
     body: Node
     background: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class If:
     branches: tuple[tuple[Node, Node], ...]
     otherwise: Node | None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class While:
     """Also `until` and the arithmetic `for`."""
 
@@ -126,44 +130,45 @@ class While:
     body: Node
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class For:
     """Also `select`."""
 
     written: str
     """The list of words."""
-    name: str
+    names: tuple[str, ...]
+    """zsh takes as many words in each turn as there are names."""
     words: tuple[Token, ...]
     body: Node
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class Arm:
     patterns: tuple[Token, ...]
     body: Node
     falls_through: bool
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class Case:
     subject: Token
     arms: tuple[Arm, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class Condition:
     """`[[ … ]]` or `(( … ))`."""
 
     words: tuple[Token, ...]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@frozen(eq=False)
 class Function:
     name: str
     body: Node
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class Redirected:
     written: str
     """The redirections."""

@@ -2,18 +2,25 @@
 
 import re
 
-from guard.shell.grammar.cursor import Cursor
+from guard.shell.grammar.cursor import EMPTY_PARENTHESES, Cursor
 from guard.shell.grammar.escapes import unescape
 from guard.shell.grammar.tree import Arithmetic, Parameter, Part, PatternGroup, Quoted, Substitution, Token
+
+RANGE = re.compile(r"<[0-9]{0,9}+-[0-9]{0,9}+>")
+"""zsh's glob for a number."""
+MODIFIERS = re.compile(r"(?::[aAehlPqQrtu])++")
+"""As in zsh's `$file:h:t`."""
 
 _BARE = re.compile(r"""[^ \t\n;&|()<>'"\\$`]++""")
 _IN_QUOTES = re.compile(r'[^"\\$`]++')
 _IN_DOCUMENT = re.compile(r"[^\\$`]++")
 _IN_BRACKETS = re.compile(r"""[^][(){}<>'"\\$`]++""")
 _NAME = re.compile(r"[A-Za-z_](?:[A-Za-z0-9_]|\\\n)*+|[-0-9@*#?$!]")
+_ZSH_PARAMETER = re.compile(r"[#+=~^]++[A-Za-z_]|(?:[A-Za-z_]\w*+|[0-9@])(?:\[|:[aAehlPqQrtu])", re.ASCII)
 _BRACED = re.compile(
     r"([#!](?=[\w@*#?$])|\([^)\n$`]{0,40}+\)|[=~^]|)([A-Za-z_][A-Za-z0-9_]*+|[0-9]++|[-@*#?!]|\$(?![({'\"])|)"
 )
+_UNBRACED = re.compile(r"([#+=~^]*+)([A-Za-z_]\w*+|[0-9@])", re.ASCII)
 _OPERATOR = re.compile(r":?[-=+?]|##?|%%?|/[/#%]?|\^\^?|,,?|[:@]")
 _ANSI_C = re.compile(r"'((?:[^'\\]++|\\.)*+)'", re.DOTALL)
 _BACKQUOTED = re.compile(r"`((?:[^`\\]++|\\.)*+)`", re.DOTALL)
@@ -24,8 +31,8 @@ _ZSH_QUALIFIER = re.compile(r"\([-./@^,\[\]0-9a-df-zA-Z]{1,20}+\)(?=[ \t\n;&|)]|
 _OPENERS = {")": "(", "]": "["}
 
 
-def read_word(cursor: Cursor) -> Token:
-    """The word at the cursor; empty if an operator or the end is there."""
+def read_word(cursor: Cursor, *, groups: bool = True) -> Token:
+    """The word at the cursor; empty if an operator or the end is there. `groups` are zsh's, as in `*.(c|h)`."""
     parts: list[Part] = []
     text = cursor.text
     while True:
@@ -33,13 +40,15 @@ def read_word(cursor: Cursor) -> Token:
             cursor.at = bare.end()
             parts.append(bare[0])
         character = text[cursor.at : cursor.at + 1]
-        if character in " \t\n;&|)" or (character in "<>" and text[cursor.at + 1 : cursor.at + 2] != "("):
+        if character == "<" and RANGE.match(text, cursor.at) and cursor.zsh() and cursor.match(RANGE):
+            parts.append("[0-9]*")
+        elif character in " \t\n;&|)" or (character in "<>" and text[cursor.at + 1 : cursor.at + 2] != "("):
             return (parts[0],) if len(parts) == 1 else _joined(parts)
-        if character in "<>":
+        elif character in "<>":
             parts.append(_substitution(cursor, cursor.at, character + "(", 2))
         elif character != "(":
             parts.append(_special(cursor, quoted=False))
-        elif not _pattern_group(cursor, parts):
+        elif not (_pattern_group(cursor, parts) or (groups and _zsh_group(cursor, parts))):
             return _joined(parts)
 
 
@@ -141,7 +150,7 @@ def _single_quoted(cursor: Cursor) -> str:
 
 def _weakly_quoted(cursor: Cursor) -> list[Part]:
     parts: list[Part] = ["'"]
-    read_document(Cursor(_single_quoted(cursor), cursor.depth, cursor.read_block), parts)
+    read_document(Cursor(_single_quoted(cursor), cursor.depth, cursor.grammar, cursor.zsh), parts)
     return [*parts, "'"]
 
 
@@ -190,6 +199,8 @@ def _dollar(cursor: Cursor, *, quoted: bool) -> Part:
     if cursor.take("["):
         parts = read_bracketed(cursor, "]", quoted=True)
         return Arithmetic(cursor.text[start : cursor.at], parts)
+    if _ZSH_PARAMETER.match(cursor.text, cursor.at) and cursor.zsh():
+        return _zsh_parameter(cursor, start)
     if name := cursor.match(_NAME):
         return Parameter(cursor.text[start : cursor.at], name[0].replace("\\\n", ""))
     if character == '"' and not quoted:
@@ -201,13 +212,24 @@ def _dollar(cursor: Cursor, *, quoted: bool) -> Part:
     return "$"
 
 
+def _zsh_parameter(cursor: Cursor, start: int) -> Parameter:
+    """zsh needs no braces for `$#list`, `$=text`, `$list[1]` or `$file:h`."""
+    prefix, name = head.groups() if (head := cursor.match(_UNBRACED)) else ("", "")
+    index = read_bracketed(cursor, "]", quoted=True) if cursor.take("[") else None
+    modifiers = found[0] if (found := cursor.match(MODIFIERS)) else ""
+    operand = (modifiers[1:],) if modifiers else ()
+    return Parameter(cursor.text[start : cursor.at], name, prefix, index, modifiers[:1], operand)
+
+
 def _substitution(cursor: Cursor, start: int, opener: str, skip: int, closer: str = ")") -> Substitution:
     cursor.at += skip
     outer, cursor.pending = cursor.pending, []
+    groups, cursor.groups = cursor.groups, 0
     cursor.substitutions += 1
-    body = cursor.read_block(cursor)
+    body = cursor.grammar.block(cursor)
     cursor.expect(closer)
     cursor.substitutions -= 1
+    cursor.groups = groups
     outer += cursor.pending
     cursor.pending = outer
     return Substitution(cursor.text[start : cursor.at], opener, body)
@@ -232,11 +254,26 @@ def _pattern_group(cursor: Cursor, parts: list[Part]) -> bool:
         parts.append(PatternGroup(qualifier[0], "", (qualifier[0][1:-1],)))
     elif parts == ["="]:  # zsh's `=(command)`
         parts[0] = _substitution(cursor, cursor.at - 1, "<(", 1)
-    elif last[-1] in "?*+@!":
+    elif last[-1] in "?*+@!" and not (last[-1] in "?*" and cursor.zsh()):
         start = cursor.at
         cursor.at += 1
         inner = read_bracketed(cursor, ")")
         parts[-1:] = last[:-1], PatternGroup(last[-1] + cursor.text[start : cursor.at], last[-1], inner)
     else:
         return False
+    return True
+
+
+def _zsh_group(cursor: Cursor, parts: list[Part]) -> bool:
+    """To zsh, any `(` in a word belongs to a glob. At the end, and with no `|` in it, it holds qualifiers."""
+    if EMPTY_PARENTHESES.match(cursor.text, cursor.at) or not cursor.zsh():
+        return False
+    start = cursor.at
+    cursor.at += 1
+    inner = read_bracketed(cursor, ")")
+    bare = "".join(part for part in inner if isinstance(part, str))
+    if ";" in bare or "&" in bare or "\n" in bare:
+        raise cursor.error(")")
+    qualifies = bare.startswith("#") or (bool(parts) and cursor.peek() in " \t\n;&|)<>" and "|" not in bare)
+    parts.append(PatternGroup(cursor.text[start : cursor.at], "" if qualifies else "@", inner))
     return True

@@ -44,7 +44,7 @@ class Effects:
         return Plan(self.steps, code=self.code)
 
     def variable(self, name: str) -> str:
-        known = {"HOME": self.context.home, "TMPDIR": "/tmp", "PWD": self.call.cwd or COMPUTED}
+        known = {"HOME": self.context.home, "TMPDIR": "/tmp/", "PWD": self.call.cwd or COMPUTED}
         return self.call.env.get(name) or known.get(name, COMPUTED)
 
     def on_paths(self, command: str, paths: Sequence[str]) -> None:
@@ -212,8 +212,12 @@ def environment(effects: Effects, invocation: Invocation) -> str:
     return effects.variable(invocation.text(0))
 
 
-def known(name: str, suffix: str = "") -> Effect:
-    return lambda effects, invocation: effects.variable(name) + suffix
+def known(name: str) -> Effect:
+    return lambda effects, invocation: effects.variable(name)
+
+
+def temp_folder(suffix: str = "") -> Effect:
+    return lambda effects, invocation: effects.variable("TMPDIR").rstrip("/") + suffix
 
 
 delete = on_first("rm", "path")

@@ -90,13 +90,13 @@ JAVASCRIPT = Language(
             "path.dirname": do.parent,
             "require import": lambda effects, invocation: invocation.text(0).removeprefix("node:").replace("/", "."),
             ".homedir": do.known("HOME"),
-            ".tmpdir": do.known("TMPDIR"),
+            ".tmpdir": do.temp_folder(),
             "process.cwd": do.known("PWD"),
         }
     ),
     comment=r"//[^\n]*+|/\*.*?(?:\*/|\Z)",
     interpolation=r"\$\{([^{}]*+)\}",
-    constants={"process.env.HOME": do.known("HOME"), "process.env.PWD": do.known("PWD")},
+    constants={f"process.env.{name}": do.known(name) for name in ("HOME", "PWD", "TMPDIR")},
 )
 
 RUBY = Language(

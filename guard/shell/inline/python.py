@@ -58,8 +58,8 @@ _FUNCTIONS = by_name(
         "os.getenv os.environ.get": do.environment,
         "pathlib.Path.home": do.known("HOME"),
         "os.getcwd pathlib.Path.cwd": do.known("PWD"),
-        "tempfile.gettempdir": do.known("TMPDIR"),
-        "tempfile.mkdtemp tempfile.TemporaryDirectory": do.known("TMPDIR", "/" + COMPUTED),
+        "tempfile.gettempdir": do.temp_folder(),
+        "tempfile.mkdtemp tempfile.TemporaryDirectory": do.temp_folder("/" + COMPUTED),
         "shlex.split": _split,
     }
 )
