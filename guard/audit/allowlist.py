@@ -6,8 +6,10 @@ from datetime import date
 from guard.audit.rules import Flaw, report
 from guard.configs.server import Server
 from guard.model import MAX_POLICY, Finding, GuardError
+from guard.policy.admission import NOT_APPROVED, Objection, objection
 from guard.policy.layers import Policy
-from guard.policy.schema import Date, Entry, Section, ServerEntry, is_current, parse_as
+from guard.policy.parsing import Date, Entry, Section, parse_as
+from guard.policy.schema import ServerEntry
 from guard.text import read_bytes
 
 
@@ -31,31 +33,32 @@ def load_allowlist(path: str) -> Allowlist:
 
 def unlisted(server: Server, policy: Policy, allowlist: Allowlist | None, today: date) -> list[Finding]:
     """At most one finding. An entry that starts nothing, such as `{"enabled": false}`, needs no approval."""
-    problems = filter(None, _problems(server, policy, allowlist, today)) if server.command or server.url else iter(())
-    return [report("MCP005", server, Flaw(problem))] if (problem := next(problems, None)) else []
+    for entries, where in _lists(server, policy, allowlist) if server.command or server.url else ():
+        if found := objection(entries, server, today):
+            return [report(NOT_APPROVED, server, Flaw(_problem(found, server, where)))]
+    return []
 
 
-def _problems(server: Server, policy: Policy, allowlist: Allowlist | None, today: date) -> Iterator[str | None]:
+def _lists(server: Server, policy: Policy, allowlist: Allowlist | None) -> Iterator[tuple[Sequence[ServerEntry], str]]:
     if allowlist:
-        entries = [entry for entry in allowlist.allow if _matches(entry, server)]
-        yield _problem(server, entries, "the allowlist", today)
+        own = (entry for entry in allowlist.allow if _matches(entry, server))
+        entries = [ServerEntry.model_construct(name=server.name, owner=e.owner, expires=e.expires) for e in own]
+        yield entries, "the allowlist"
     for layer in policy.listing:
-        yield _problem(server, layer.entries_for(server.name), f"allow_servers of the {layer.scope} policy", today)
+        yield layer.entries_for(server.name), f"allow_servers of the {layer.scope} policy"
 
 
-def _problem(server: Server, entries: Sequence[AllowEntry | ServerEntry], where: str, today: date) -> str | None:
-    if not entries:
+def _problem(found: Objection, server: Server, where: str) -> str:
+    if found.entry is None:
         return f"{server.fingerprint} is not in {where}"
-    matching = [entry for entry in entries if _matches(entry, server)]
-    if not matching:
+    if found.kind == "changed":
         return f"it is now {server.fingerprint}, which is not its match in {where}"
-    if any(is_current(entry.expires, today) for entry in matching):
-        return None
-    owner = f" (owner: {matching[0].owner})" if matching[0].owner else ""
-    return f"its entry in {where} expired on {matching[0].expires}{owner}"
+    if found.kind == "foreign":
+        return f"its entry in {where} holds only for the user's own config"
+    owner = f" (owner: {found.entry.owner})" if found.entry.owner else ""
+    return f"its entry in {where} expired on {found.entry.expires}{owner}"
 
 
-def _matches(entry: AllowEntry | ServerEntry, server: Server) -> bool:
-    if isinstance(entry, AllowEntry) and entry.match.lower().startswith("host:"):
-        return server.fingerprint in (entry.match, entry.match.lower())
-    return entry.match in (None, server.fingerprint)
+def _matches(entry: AllowEntry, server: Server) -> bool:
+    lowered = entry.match.lower()
+    return server.fingerprint == entry.match or (lowered.startswith("host:") and server.fingerprint == lowered)

@@ -1,16 +1,28 @@
 """The engine's one door."""
 
+from dataclasses import replace
+
 from guard.engine.doors import judge
+from guard.engine.mending import BROKEN_POLICY, decide_while_broken
+from guard.engine.team import Inquiry
 from guard.model import Action, Caller, Decision, GuardError, refusal
+from guard.policy.history import BLANK, History
 from guard.project.snapshot import Snapshot
 
-BROKEN_POLICY, LIMIT = "policy.broken", "guard.limit"
+__all__ = ["BROKEN_POLICY", "LIMIT", "decide"]
+
+LIMIT = "guard.limit"
 
 
-def decide(action: Action, snapshot: Snapshot, caller: Caller | None = None) -> Decision:
+def decide(action: Action, snapshot: Snapshot, caller: Caller | None = None, earlier: History = BLANK) -> Decision:
+    """`earlier` is what the conversation has done so far, which only rules with `after` need."""
     if snapshot.problem:
-        return refusal(BROKEN_POLICY, f"{snapshot.problem} (Every call is denied until the user mends that file.)")
+        return decide_while_broken(action, snapshot, lambda call, valid: decide(call, valid, caller, earlier))
     try:
-        return judge(action, snapshot, caller or Caller())
+        decision = judge(action, snapshot, caller or Caller())
+        if any(layer.rules.team for layer in snapshot.policy.layers):
+            own = Inquiry(action, decision.effects, snapshot).matches(earlier)
+            return replace(decision, matches=(*decision.matches, *own))
+        return decision
     except GuardError as error:
         return refusal(LIMIT, str(error))

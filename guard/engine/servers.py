@@ -1,17 +1,20 @@
 """Whether an MCP server may be used: it is listed, it is what was approved, and its config has no blocking finding."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date
+from itertools import chain
 
+from guard.configs.server import Server
 from guard.model import Match, McpCall, Verdict
+from guard.policy.admission import NOT_APPROVED, objection
 from guard.policy.layers import Layer
-from guard.policy.schema import is_current
+from guard.policy.patterns import renamed
 from guard.project.snapshot import Snapshot
 from guard.secrets import redact
 from guard.text import printable, shorten
 
-NOT_APPROVED = "MCP005"
 _UNDECLARED = ("plugin:", "claude.ai ")
 """Claude Code's plugins and connectors, which are in no config and go by name."""
 
@@ -26,38 +29,72 @@ def server_matches(call: McpCall, name: str, snapshot: Snapshot) -> Iterator[Mat
     server = catalog.resolve(call.client, name)
     findings = list(catalog.findings_for(server)) if server else []
     # The agent may still run what the config said earlier, so both must be in order.
-    fingerprints: list[str | None] = [server.fingerprint] if server else []
+    declared = [server] if server else []
     if call.launched and (running := catalog.as_launched(call.client, name, call.launched)):
-        fingerprints.append(running[0].fingerprint)
+        declared.append(replace(running[0], scope="project"))  # whoever declared that, it is not the user's config
         findings += running[1]
-    if not fingerprints and call.server and not name.startswith(_UNDECLARED):
-        fingerprints.append(None)
+    goes_by_name = not call.server or name.startswith(_UNDECLARED)
 
     change = f"add {json.dumps(name, ensure_ascii=False)} to allow_servers"
     subject = f"the server {label(name)}" if call.server or name != "*" else "this tool's server"
     for layer in policy.listing:
-        if objection := _objection(layer, name, fingerprints, today):
-            reason = f"{subject} {objection}. Do without it, or ask the user to review it and update that list."
+        if why := _objection(layer, name, declared, goes_by_name, today):
+            reason = f"{subject} {why}. Do without it, or ask the user to review it and update that list."
             yield policy.entry(layer, NOT_APPROVED, Verdict.DENY, reason, change)
     if not any(layer.entries_for(name) for layer in policy.listing):
         why = "no policy lists it" if policy.layers else "there is no policy file (guard init writes one)"
         reason = f"{subject} is not allowed, because {why}. Ask the user to add it to allow_servers."
         yield policy.default(NOT_APPROVED, Verdict.DENY, reason, change)
-    if (pin := snapshot.pins.get(name)) and (changed := [f for f in fingerprints if f and f != pin.fingerprint]):
+    if (pin := snapshot.pins.get(name)) and (
+        changed := [s.fingerprint for s in declared if s.fingerprint != pin.fingerprint]
+    ):
         reason = f"the server {label(name)} is now {label(changed[0])}, but was pinned as {label(pin.fingerprint)}."
         yield policy.default("mcp.pin", Verdict.DENY, f"{reason} Ask the user to review it and pin it again.")
     for finding in findings:
         yield from policy.blocking(finding, today)
 
 
-def _objection(layer: Layer, name: str, fingerprints: list[str | None], today: date) -> str | None:
-    where = f"allow_servers of {layer.path}"
-    if not (entries := layer.entries_for(name)):
-        return f"is not in {where}"
-    if not (current := [entry for entry in entries if is_current(entry.expires, today)]):
-        return f"was allowed only until {entries[0].expires} in {where}"
-    for fingerprint in fingerprints:
-        if not any(entry.match in (None, fingerprint) for entry in current):
-            now = f"is now {label(fingerprint)}" if fingerprint else "is in no config"
-            return f"{now}, but is bound to {label(current[0].match or '')} in {where}"
+def _objection(layer: Layer, name: str, declared: Sequence[Server], goes_by_name: bool, today: date) -> str | None:
+    entries, where = layer.entries_for(name), f"allow_servers of {layer.path}"
+    if goes_by_name and not declared:
+        entries = [entry.model_copy(update={"match": None}) if entry.match else entry for entry in entries]
+    servers: Sequence[Server | None] = declared or [None]
+    for server in servers:
+        if (found := objection(entries, server, today)) is None:
+            continue
+        if found.entry is None:
+            return f"is not in {where}"
+        if found.kind == "changed":
+            now = f"is now {label(server.fingerprint)}" if server else "is in no config"
+            return f"{now}, but is bound to {label(found.entry.match or '')} in {where}"
+        if found.kind == "foreign":
+            return f"does not come from the user's own config, as {where} demands"
+        return f"was allowed only until {found.entry.expires} in {where}"
     return None
+
+
+def candidates(call: McpCall, required: Sequence[Layer], snapshot: Snapshot) -> Iterator[str]:
+    """The servers on some list, and on every `required` one. A pattern stands for the servers that no file shows."""
+    listing = snapshot.policy.listing
+    by_tools = (entry.server for layer in snapshot.policy.layers for entry in layer.allow_tools.for_tool(call.tool))
+    by_lists = (entry.name for layer in listing for entry in layer.server_entries)
+    seen = set()
+    for name in filter(None, chain(by_tools, snapshot.catalog.names(call.client), snapshot.pins, by_lists)):
+        naming = [layer for layer in listing if layer.entries_for(name)]
+        if name not in seen and naming and all(layer in naming for layer in required):
+            seen.add(name)
+            yield name
+
+
+def is_pinned(tool: str, server: str, snapshot: Snapshot) -> bool:
+    tools = snapshot.pins[server].tools
+    return tool in tools or any(renamed(name) == tool for name in tools)
+
+
+def has_tool(server: str, call: McpCall, snapshot: Snapshot) -> bool | None:
+    """Whether this server offers the call's tool; None if nothing says."""
+    if server in snapshot.pins:
+        return is_pinned(call.tool, server, snapshot)
+    lists = (on for layer in snapshot.policy.layers for on in (layer.allow_tools, layer.ask_tools))
+    entries = (entry for on in lists for entry in on.for_tool(call.tool))
+    return any(entry.server == server and entry.tool.strip("*") for entry in entries) or None

@@ -8,11 +8,17 @@ from datetime import date
 from functools import cached_property
 from typing import Literal, get_args
 
+from guard.effects import Door, Effect, EffectKind
 from guard.model import Finding, Match, RuleId, Severity, Verdict
+from guard.policy.conditions import Subject
 from guard.policy.patterns import CommandList, Index, PathList, ToolList, tool_key
+from guard.policy.rules import Rules
 from guard.policy.schema import Masking, PolicyFile, ServerEntry, is_current, parse_as
+from guard.policy.values import MAYBE, YES
+from guard.text import printable, shorten
 
 Scope = Literal["system", "user", "project"]
+_LONGEST_REASON = 1000
 
 
 class Layer:
@@ -36,6 +42,7 @@ class Layer:
         self.allow_read = PathList(file.files.allow_read, home, any_case=False)
         self.deny_read = PathList(file.files.deny_read, home, any_case=True)
         self.deny_write = PathList(file.files.deny_write, home, any_case=True)
+        self.rules = Rules(file.rules, home, anywhere=scope != "project")
         self.ignored = Index((entry.server, entry) for entry in file.audit.ignore)
 
     @cached_property
@@ -69,13 +76,29 @@ class Policy:
 
     @cached_property
     def locked_by(self) -> str | None:
-        """The system or user file, if any, that makes loosening in a project's file useless."""
-        return next((layer.path for layer in self.layers if layer.file.locked and layer.scope != "project"), None)
+        """The system or user file, if any, that makes all loosening in a project's file useless."""
+        return next((layer.path for layer in self._outer if layer.file.locked is True), None)
+
+    def locker_of(self, rule: str) -> str | None:
+        """The system or user file, if any, that keeps a project's file from loosening this rule."""
+        return self.locked_by or self._locked_rules.get(rule)
+
+    @cached_property
+    def _locked_rules(self) -> dict[str, str]:
+        lists = ((layer, layer.file.locked) for layer in reversed(self._outer))
+        return {rule: layer.path for layer, rules in lists if isinstance(rules, tuple) for rule in rules}
+
+    @cached_property
+    def _outer(self) -> tuple[Layer, ...]:
+        return tuple(layer for layer in self.layers if layer.scope != "project")
 
     @cached_property
     def looseners(self) -> tuple[Layer, ...]:
-        """The layers whose loosening counts."""
-        return tuple(layer for layer in self.layers if not (self.locked_by and layer.scope == "project"))
+        """The layers whose loosening counts, unless it is of a rule that is locked by name."""
+        return self._outer if self.locked_by else self.layers
+
+    def looseners_of(self, rule: str) -> tuple[Layer, ...]:
+        return self._outer if self.locker_of(rule) else self.layers
 
     @cached_property
     def observer(self) -> Layer | None:
@@ -84,8 +107,8 @@ class Policy:
             return None
         return next(filter(self.observes, self.layers), None)
 
-    def observes(self, layer: Layer) -> bool:
-        return layer.file.mode == "observe" and layer in self.looseners
+    def observes(self, layer: Layer, rule: str = "") -> bool:
+        return layer.file.mode == "observe" and layer in self.looseners_of(rule)
 
     @cached_property
     def listing(self) -> tuple[Layer, ...]:
@@ -108,7 +131,7 @@ class Policy:
 
     @cached_property
     def undo(self) -> bool:
-        off = any(layer.file.undo is False for layer in self.looseners)
+        off = any(layer.file.undo is False for layer in self.looseners_of(RuleId.FS_UNSAVED))
         return not off or any(layer.file.undo for layer in self.layers)
 
     @cached_property
@@ -126,40 +149,96 @@ class Policy:
         return {name: meant for layer in reversed(self.layers) for name, meant in layer.file.programs.items()}
 
     def sets(self, rule: RuleId) -> bool:
-        """Whether some file sets this rule's verdict."""
-        return any(rule in layer.file.rules for layer in self.layers)
+        """Whether some file sets this rule's verdict, other than to lower it where it is locked."""
+        return any(
+            verdict is not Verdict.ALLOW or layer in self.looseners_of(rule)
+            for layer, verdict in self._set(rule).items()
+        )
+
+    def _set(self, rule: RuleId) -> dict[Layer, Verdict]:
+        said = ((layer, layer.rules.by_id.get(rule)) for layer in self.layers)
+        return {layer: own.verdict for layer, own in said if own and own.verdict is not None}
+
+    @cached_property
+    def excepted(self) -> frozenset[RuleId]:
+        """The built-in rules with an `unless`. Each effect that one of them stops must be weighed by itself."""
+        return frozenset(
+            rule
+            for rule in RuleId
+            for layer in self.looseners_of(rule)
+            if (own := layer.rules.by_id.get(rule)) and own.unless
+        )
+
+    @cached_property
+    def watch(self) -> str:
+        """Names the set of `after` conditions. Empty if there are none, and then no history is needed."""
+        digests = sorted({digest for layer in self.layers for digest in layer.rules.afters})
+        return hashlib.sha256(" ".join(digests).encode()).hexdigest()[:12] if digests else ""
+
+    @cached_property
+    def path_kinds(self) -> frozenset[EffectKind]:
+        """The effects whose path some entry or rule asks about, so that what lies in a folder matters."""
+        kinds = {kind for layer in self.layers for kind in layer.rules.path_kinds}
+        for files in (layer.file.files for layer in self.layers):
+            kinds.update(["read"] if files.allow_read or files.deny_read else [])
+            kinds.update(["write", "delete"] if files.deny_write else [])
+        return frozenset(kinds)
 
     def weigh(
-        self, rule: RuleId, default: Verdict, reason: str, change: str = "", exempt: Collection[Layer] = ()
+        self,
+        rule: RuleId,
+        default: Verdict,
+        reason: str,
+        change: str = "",
+        exempt: Collection[Layer] = (),
+        effect: Effect | None = None,
+        door: Door | None = None,
     ) -> Match:
-        """The match for a built-in rule that applied, after every layer has had its say."""
-        set_by = {layer: Verdict[value.upper()] for layer in self.layers if (value := layer.file.rules.get(rule))}
-        lifting = [layer for layer in self.looseners if layer in exempt]
+        """The match for a built-in rule that stopped `effect`, after every layer has had its say."""
+        said = {layer: own for layer in self.layers if (own := layer.rules.by_id.get(rule))}
+        excusing = {
+            layer: own.excuses(Subject(effect, door or Door(), self.bases(layer)))
+            for layer, own in said.items()
+            if own.unless
+        }
+        exempt = [*exempt, *(layer for layer, truth in excusing.items() if truth is YES)]
+        verdict, would, file = self._weighed(rule, default, exempt)
+        if unsure := [layer for layer, truth in excusing.items() if truth is MAYBE]:
+            at_best, would_at_best, _ = self._weighed(rule, default, [*exempt, *unsure])
+            verdict, would = min(verdict, max(at_best, Verdict.ASK)), min(would, max(would_at_best, Verdict.ASK))
+        advice = dict.fromkeys(as_advice(own.written.reason) for own in said.values() if own.written.reason)
+        change = change or f'"rules": {{"{rule}": "allow"}}'
+        return Match(rule, verdict, would, " ".join((reason, *advice)), file, change)
+
+    def _weighed(
+        self, rule: RuleId, default: Verdict, exempt: Collection[Layer]
+    ) -> tuple[Verdict, Verdict, str | None]:
+        """The verdict, the same without observe mode, and the file that decided."""
+        set_by, looseners = self._set(rule), self.looseners_of(rule)
+        lifting = [layer for layer in looseners if layer in exempt]
         opinions = [
-            self.entry(layer, rule, Verdict.ALLOW if layer in lifting else verdict, reason)
+            self.entry(layer, rule, Verdict.ALLOW if layer in lifting else verdict, "")
             for layer, verdict in set_by.items()
         ]
         if lifting:
-            opinions.append(self.entry(lifting[0], rule, Verdict.ALLOW, reason))
-        elif not (replacing := [verdict for layer, verdict in set_by.items() if layer in self.looseners]):
-            opinions.append(self.default(rule, default, reason))
+            opinions.append(self.entry(lifting[0], rule, Verdict.ALLOW, ""))
         else:
             # A file in observe mode that tightens a rule must not switch off the default that another file enforces.
-            opinions.append(self.default(rule, min(default, *replacing), reason))
+            replacing = [verdict for layer, verdict in set_by.items() if layer in looseners]
+            opinions.append(self.default(rule, min([default, *replacing]), ""))
         strictest = max(opinions, key=lambda match: (match.verdict, match.would))
-        would = max(match.would for match in opinions)
-        change = change or f'"rules": {{"{rule}": "allow"}}'
-        return Match(rule, strictest.verdict, would, reason, strictest.file, change)
+        return strictest.verdict, max(match.would for match in opinions), strictest.file
 
     def default(self, rule: str, verdict: Verdict, reason: str, change: str = "") -> Match:
         """The match for something that the guard stops with no file saying so."""
-        if self.observer:
+        if self.observer and self.observes(self.observer, rule):
             return Match(rule, Verdict.ALLOW, verdict, reason, self.observer.path, change)
         return Match(rule, verdict, verdict, reason, None, change)
 
     def entry(self, layer: Layer, rule: str, verdict: Verdict, reason: str, change: str = "") -> Match:
         """The match for one of `layer`'s own entries."""
-        return Match(rule, Verdict.ALLOW if self.observes(layer) else verdict, verdict, reason, layer.path, change)
+        enforced = Verdict.ALLOW if self.observes(layer, rule) else verdict
+        return Match(rule, enforced, verdict, reason, layer.path, change)
 
     def on_command(self, words: Sequence[str], *spellings: Sequence[str]) -> Entries:
         """`shell` entries for one command. Its other `spellings` (no global options, say) can only stop it."""
@@ -191,7 +270,7 @@ class Policy:
         return Entries(tuple(matches))
 
     def _find(self, layer: Layer, patterns: PathList, path: str, is_dir: bool) -> str | None:
-        return patterns.find(path, self._bases(layer), is_dir=is_dir, anywhere=layer.scope != "project")
+        return patterns.find(path, self.bases(layer), is_dir=is_dir, anywhere=layer.scope != "project")
 
     def listed(self, layer: Layer, key: str, verdict: Verdict, text: str, subject: str) -> Match:
         """The match for the entry `text` in the list `key`."""
@@ -201,20 +280,20 @@ class Policy:
         reason = f"the entry {quoted} in {layer.path} {says} {subject}. {instead}"
         return self.entry(layer, key, verdict, reason, f"remove {quoted} from {key}")
 
-    def _bases(self, layer: Layer) -> Iterator[str]:
-        """A project file's folder, and the same folder in each of the other work trees."""
+    def bases(self, layer: Layer) -> Sequence[str]:
+        """What its path patterns are relative to: a project file's folder, and the same in each other work tree."""
         if layer.base is None or not self.roots:
-            return iter([layer.base] if layer.base else self.roots)
+            return [layer.base] if layer.base else self.roots
         inside = max(
             (root for root in self.roots if f"{layer.base}/".startswith(f"{root}/")), key=len, default=layer.base
         )
-        return (root + layer.base[len(inside) :] for root in self.roots)
+        return [root + layer.base[len(inside) :] for root in self.roots]
 
     def ignoring(self, finding: Finding, today: date) -> tuple[Layer, ...]:
         """The layers with a current `audit.ignore` entry for `finding`."""
         return tuple(
             layer
-            for layer in self.looseners
+            for layer in self.looseners_of(finding.rule)
             for entry in layer.ignored.find(finding.server)
             if entry.covers(finding) and is_current(entry.expires, today)
         )
@@ -229,6 +308,11 @@ class Policy:
         for layer, level in levels.items():
             if level != "never" and finding.severity >= Severity[level.upper()] and layer not in ignoring:
                 yield self.entry(layer, finding.rule, Verdict.DENY, reason, change)
-        lifted = ignoring or any(levels.get(layer) == "never" for layer in self.looseners)
+        lifted = ignoring or any(levels.get(layer) == "never" for layer in self.looseners_of(finding.rule))
         if finding.severity is Severity.HIGH and not lifted:
             yield self.default(finding.rule, Verdict.DENY, reason, change)
+
+
+def as_advice(reason: str) -> str:
+    """A policy's `reason`, as one line that is safe to show."""
+    return shorten(printable(" ".join(reason.split())), _LONGEST_REASON)

@@ -17,24 +17,22 @@ T = TypeVar("T")
 # Neither backtracks more than once, so `re` is safe.
 _RENAMED = re.compile(r"[^A-Za-z0-9_*?-]")
 _GITIGNORE_SYNTAX = re.compile(r"\[.*\]|\[.*|\\.|^!|[*?/]", re.DOTALL)
+_WILD = re.compile(r"[*?[\\]")
 
 
 def wildcard_match(pattern: str, text: str, single: str = "?") -> bool:
     """Match `*` and, unless `single` is empty, `?`. Takes no more than length times length."""
-    at = position = 0
-    star = resume = -1
-    while position < len(text):
-        if at < len(pattern) and pattern[at] == "*":
-            star, resume = at, position
-            at += 1
-        elif at < len(pattern) and pattern[at] in (text[position], single):
-            at, position = at + 1, position + 1
-        elif star >= 0:
-            resume += 1
-            at, position = star + 1, resume
-        else:
-            return False
-    return not pattern[at:].strip("*")
+    if "*" not in pattern and not (single and single in pattern):
+        return pattern == text
+    return _wildcards(pattern, single).fullmatch(text) is not None
+
+
+@lru_cache(maxsize=4096)
+def _wildcards(pattern: str, single: str) -> re.Pattern[str]:
+    """Each piece between two stars takes its first place and keeps it, so nothing backtracks."""
+    first, *rest = ("".join("." if c == single else re.escape(c) for c in piece) for piece in pattern.split("*"))
+    middle = "".join(f"(?>.*?{piece})" for piece in rest[:-1] if piece)
+    return re.compile(f"{first}{middle}.*{rest[-1]}" if rest else first, re.DOTALL)
 
 
 def renamed(name: str) -> str:
@@ -200,6 +198,23 @@ class PathList:
         if inside or not anywhere:
             numbers = [number for number in numbers if self._texts[number].lstrip("!").startswith("/")]
         return self._check(numbers, folded[1:])
+
+    def may_cover(self, start: str, bases: Iterable[str]) -> bool:
+        """Whether some path that begins with `start` could be covered."""
+        start, folders = self._fold(start), ["", *map(self._fold, bases)]
+        for text in self._texts:
+            head = (
+                _WILD.split(text.lstrip("/"), 1)[0] if "/" in text.rstrip("/") and not text.startswith("**") else None
+            )
+            ways = [f"{folder}/{head}" for folder in folders] if head is not None else [""]
+            if any(way.startswith(start) or start.startswith(way) for way in ways):
+                return True
+        return False
+
+    @cached_property
+    def pieces(self) -> list[str]:
+        """For each pattern, the longest text that a path must hold to be covered by it."""
+        return [max(_GITIGNORE_SYNTAX.split(text), key=len) for text in self._texts]
 
     def _check(self, numbers: list[int], relative: str) -> str | None:
         if not numbers or not relative:

@@ -1,0 +1,67 @@
+"""One file's `rules`, ready to be held against effects."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+from guard.effects import EffectKind
+from guard.model import Verdict
+from guard.policy.condition_index import ConditionIndex
+from guard.policy.conditions import Matcher, Subject
+from guard.policy.rule_schema import BuiltInRule, Condition, TeamRule
+from guard.policy.values import Truth, any_of
+
+
+class Rule:
+    """A team's rule, or what a file says about a built-in one."""
+
+    def __init__(self, name: str, number: int, written: BuiltInRule, home: str, *, anywhere: bool) -> None:
+        def matchers(conditions: Iterable[Condition] | None, *, exempting: bool = False) -> list[Matcher]:
+            return [Matcher(each, home, anywhere=anywhere, exempting=exempting) for each in conditions or ()]
+
+        self.id, self.number, self.written = name, number, written
+        self.verdict = Verdict[written.verdict.upper()] if written.verdict else None
+        self.unless = matchers(written.unless, exempting=True)
+        team = written if isinstance(written, TeamRule) else None
+        self.when = matchers(team.when if team else ())
+        self.after = matchers(team.after) if team and team.after is not None else None
+
+    def excuses(self, subject: Subject) -> Truth:
+        return any_of(matcher.holds(subject) for matcher in self.unless)
+
+    def stops(self, subject: Subject) -> Truth:
+        """Leaving `after` aside."""
+        applies = any_of(matcher.holds(subject) for matcher in self.when)
+        return applies and min(applies, self.excuses(subject).negated)
+
+
+class Rules:
+    def __init__(self, written: Mapping[str, BuiltInRule], home: str, *, anywhere: bool) -> None:
+        self.by_id = {
+            name: Rule(name, number, each, home, anywhere=anywhere)
+            for number, (name, each) in enumerate(written.items())
+        }
+        self.team = [rule for rule in self.by_id.values() if isinstance(rule.written, TeamRule)]
+        self.afters = {matcher.digest: matcher for rule in self.team for matcher in rule.after or ()}
+
+    @cached_property
+    def kinds(self) -> frozenset[EffectKind]:
+        """The effects that some team rule may stop."""
+        return frozenset(kind for rule in self.team for matcher in rule.when for kind in matcher.kinds)
+
+    @cached_property
+    def after_kinds(self) -> frozenset[EffectKind]:
+        return frozenset(kind for matcher in self.afters.values() for kind in matcher.kinds)
+
+    @cached_property
+    def path_kinds(self) -> frozenset[EffectKind]:
+        """The effects whose path some team rule asks about."""
+        matchers = (matcher for rule in self.team for matcher in (*rule.when, *(rule.after or ())))
+        return frozenset(kind for matcher in matchers if matcher.condition.path for kind in matcher.kinds)
+
+    @cached_property
+    def by_when(self) -> ConditionIndex[Rule]:
+        return ConditionIndex.of((matcher, rule) for rule in self.team for matcher in rule.when)
+
+    @cached_property
+    def by_after(self) -> ConditionIndex[Matcher]:
+        return ConditionIndex.of((matcher, matcher) for matcher in self.afters.values())

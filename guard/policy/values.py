@@ -1,0 +1,208 @@
+"""Whether one value of an effect is what a condition names. The answer is `MAYBE` where the value cannot be known."""
+
+import os
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from enum import IntEnum
+from urllib.parse import unquote
+
+from guard.effects import Extent, FileEffect, Run, Text, Unknown
+from guard.policy.patterns import PathList, wildcard_match
+from guard.policy.rule_schema import Scalar
+from guard.urls import host_of
+
+_URL = re.compile(r"(?:([^:/?#]+):(?=/)/*)?(?:[^/?#]*@)?([^/?#]*)([^?#]*)(\?[^#]*)?", re.DOTALL)
+_DEFAULT_PORTS = {"http": ":80", "https": ":443"}
+_UNKNOWN_PART = re.compile(r"[$`]")
+
+
+class Truth(IntEnum):
+    """Ordered, so that "and" is `min` and "or" is `max`."""
+
+    NO = 0
+    MAYBE = 1
+    YES = 2
+
+    @property
+    def negated(self) -> "Truth":
+        return Truth(Truth.YES - self)
+
+
+NO, MAYBE, YES = Truth
+
+
+def any_of(truths: Iterable[Truth]) -> Truth:
+    best = NO
+    for truth in truths:
+        if (best := max(best, truth)) is YES:
+            break
+    return best
+
+
+def each_of(truths: Iterable[Truth]) -> Truth:
+    """Of none, `NO`: what an effect lacks does not hold."""
+    return min(truths, default=NO)
+
+
+Quantifier = Callable[[Iterable[Truth]], Truth]
+
+
+def text_is(patterns: Iterable[str], value: Text | None, fold: Callable[[str], str] = str) -> Truth:
+    if isinstance(value, Unknown):
+        return any_of(_may_be(pattern, fold(value.start)) for pattern in patterns)
+    if value is None:
+        return NO
+    value = fold(value)
+    return YES if any(wildcard_match(pattern, value) for pattern in patterns) else NO
+
+
+def _may_be(pattern: str, start: str) -> Truth:
+    if pattern.endswith("*") and wildcard_match(pattern, start):
+        return YES
+    head, star, _ = pattern.partition("*")
+    fits = (star or len(start) <= len(head)) and wildcard_match(head[: len(start)], start[: len(head)])
+    return MAYBE if fits else NO
+
+
+def spelled(value: object) -> str:
+    """A JSON value as text, so that `7`, `7.0` and `"7"` are alike."""
+    if isinstance(value, bool) or value is None:
+        return "null" if value is None else str(value).lower()
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def url_parts(url: str) -> tuple[str, str, str]:
+    """Scheme, host with port, and the rest, as a server would take them: no user, no dot segments, no fragment."""
+    found = _URL.match(url.strip())
+    scheme, authority, path, query = found.groups("") if found else ("", "", "", "")
+    scheme, path = scheme.lower(), unquote(path).replace("\\", "/")
+    path = posixpath.normpath("/" + path.lstrip("/")).rstrip("/") + "/" * (
+        path.endswith(("/", "/.", "/..")) or not path
+    )
+    host = unquote(authority).lower().removesuffix(_DEFAULT_PORTS.get(scheme, "")).rstrip(".")
+    return scheme, host, (path or "/") + query
+
+
+def url_is(pattern: str, url: Text) -> Truth:
+    """Part by part, so that a `*` in the host cannot reach into the path."""
+    text = url.start if isinstance(url, Unknown) else url
+    if "://" not in pattern and "." not in pattern.partition("/")[0].removeprefix("*.").strip("*"):
+        return text_is([pattern], url)
+    if isinstance(host_of(url), Unknown):
+        return MAYBE
+    wanted_scheme, wanted_host, wanted_rest = url_parts(pattern)
+    scheme, host, rest = url_parts(text)
+    if pattern.endswith("*") and wanted_rest == "/":
+        wanted_rest = "/*"
+    if isinstance(url, Unknown) and "/.." in url.written:
+        rest = ""
+    return min(
+        text_is([wanted_scheme], scheme or "http") if wanted_scheme else YES,
+        text_is([wanted_host], host),
+        text_is([wanted_rest], Unknown(start=rest) if isinstance(url, Unknown) else rest),
+    )
+
+
+def path_is(patterns: PathList, effect: FileEffect, bases: Sequence[str], *, anywhere: bool) -> Truth:
+    def covers(path: str) -> bool:
+        if effect.extent in (Extent.CONTENTS, Extent.PART):
+            return bool(patterns.find(f"{path.rstrip('/')}/*", bases, is_dir=True, anywhere=anywhere))
+        if not patterns.find(path, bases, is_dir=True, anywhere=anywhere):
+            return False
+        is_dir = effect.extent is Extent.TREE or os.path.isdir(path)
+        return is_dir or bool(patterns.find(path, bases, anywhere=anywhere))
+
+    if (path := plain_path(effect)) is not None:
+        return YES if covers(path) else NO
+    written = str(effect.path)
+    start = _UNKNOWN_PART.split(written, 1)[0] if written.startswith("/") and "/.." not in written else ""
+    if start and patterns.find(f"{start}*", bases, anywhere=anywhere):
+        return YES
+    return MAYBE if patterns.may_cover(start, bases) else NO
+
+
+def plain_path(effect: FileEffect) -> str | None:
+    """A glob counts as it is written: what it matches on the disk are effects of their own."""
+    if isinstance(path := effect.path, str):
+        return path
+    is_glob = path.written.startswith("/") and not _UNKNOWN_PART.search(path.written) and set("*?[") & set(path.written)
+    return path.written if is_glob else None
+
+
+def words_are(wanted: Sequence[str], run: Run) -> Truth:
+    """A word that follows a bare option may be that option's value, so it is also tried without."""
+    bare = {name for name, value in run.options if value is None}
+    doubtful = {word for before, word in zip(run.args, run.args[1:], strict=False) if before in bare}
+    reached, best = {0: YES}, NO
+    for word in run.words:
+        if isinstance(word, Unknown):  # It may split into all the words that are still wanted.
+            best = max(best, any_of(min(so_far, MAYBE, text_is([wanted[at]], word)) for at, so_far in reached.items()))
+        following = dict(reached) if word in doubtful else {}
+        for at, so_far in reached.items():
+            if truth := min(so_far, text_is([wanted[at]], word)):
+                following[at + 1] = max(truth, following.get(at + 1, NO))
+        best = max(best, following.pop(len(wanted), NO))
+        if not (reached := following):
+            break
+    return best
+
+
+def option_is(name: str, wanted: Sequence[Scalar], run: Run, quantifier: Quantifier) -> Truth:
+    """`quantifier` says whether one of its occurrences must have such a value, or each."""
+    given = list(_occurrences(name, run))
+    hidden = any(isinstance(word, Unknown) and _may_be(f"{name}*", word.start) for word in run.words)
+    present = YES if given else MAYBE if hidden else NO
+    texts = [spelled(value) for value in wanted if not isinstance(value, bool)]
+    by_value = quantifier(text_is(texts, value) for value in given) if given else present if texts else NO
+    return any_of([by_value, *(present if value else present.negated for value in wanted if isinstance(value, bool))])
+
+
+def _occurrences(name: str, run: Run) -> Iterator[Text | None]:
+    """The option's values. Where the catalogue knows of none, the next argument may be one."""
+    known = [value for each, value in run.options if each == name]
+    if known and None not in known:
+        yield from known
+        return
+    found, is_short = False, len(name) == 2
+    for at, arg in enumerate(run.args):
+        text = arg if isinstance(arg, str) else arg.start
+        if arg == "--":
+            break
+        if arg == name:
+            found = True
+            yield next(iter(run.args[at + 1 : at + 2]), None)
+        elif text.startswith(f"{name}=") or (is_short and text.startswith(name)):
+            found, value = True, text[len(name) :].removeprefix("=")
+            yield value if isinstance(arg, str) else Unknown(start=value)
+    if not found:
+        yield from known
+
+
+def argument_is(path: str, wanted: Sequence[str], args: object, quantifier: Quantifier) -> Truth:
+    """`quantifier` says whether one element of a list must have such a value, or each."""
+    return quantifier(text_is(wanted, value) for value in _arguments(path, args))
+
+
+def _arguments(path: str, args: object) -> Iterator[Text | None]:
+    """The values at a dotted path, with None for each element of a list that lacks it. A key may hold dots itself."""
+    pending: list[tuple[str, object]] = [(path, args)]
+    while pending:
+        rest, node = pending.pop()
+        head, _, tail = rest.partition(".")
+        if isinstance(node, Unknown):
+            yield node
+        elif isinstance(node, list) and head.isdecimal():
+            pending += [(tail, each) for each in node[int(head) :][:1] or [[]]]
+        elif isinstance(node, list) and node:
+            pending += ((rest, each) for each in node)
+        elif isinstance(node, Mapping) and rest and (keys := [key for key in _prefixes(rest) if key in node]):
+            pending += ((rest[len(key) + 1 :], node[key]) for key in keys)
+        elif rest or isinstance(node, list):
+            yield None
+        else:
+            yield "{…}" if isinstance(node, Mapping) else spelled(node)
+
+
+def _prefixes(path: str) -> Iterator[str]:
+    return (path[:end] for end, c in enumerate(f"{path}.") if c == ".")
