@@ -1,24 +1,17 @@
 """The few questions that `init` asks git."""
 
-import subprocess
+import os
 from pathlib import Path
+
+from guard.repository.process import GitError, run_git
 
 
 def git(folder: str | Path, *arguments: str) -> str | None:
     """What the command prints, or None if it fails or git is missing."""
     try:
-        done = subprocess.run(
-            ["git", "-c", "core.fsmonitor=false", *arguments],
-            cwd=folder,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            errors="surrogateescape",
-            timeout=10,
-        )
-    except (OSError, subprocess.TimeoutExpired):
+        return os.fsdecode(run_git(str(folder), *arguments)).strip()
+    except GitError:
         return None
-    return None if done.returncode else done.stdout.strip()
 
 
 def exclude(root: Path, name: str) -> None:
