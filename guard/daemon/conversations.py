@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from guard import state
+from guard.agents.event import Event
 from guard.engine.team import Inquiry
 from guard.model import KIB, MIB, Action, Decision, GuardError
 from guard.policy.history import BLANK, LOST, UNKNOWN, History
@@ -42,13 +43,14 @@ class Conversations:
         self._folder = f"{home}/{state.STATE}/conversations"
         self._dropped = f"{self._folder}.dropped"
 
-    def recall(self, conversation: str, parent: str, call: str, snapshot: Snapshot) -> Turn:
-        """`call` tells this call from others: it may send several events, and does not come after itself."""
+    def recall(self, event: Event, call: str, snapshot: Snapshot) -> Turn:
+        """`call` is the id that all events of one call share: a call does not come after itself."""
+        conversation, parent = event.conversation, event.parent
         if not snapshot.policy.watch:
             return Turn()
         if not conversation:
             return Turn(UNKNOWN)
-        name, own = _digest(conversation)[:32], _digest(call)[:12]
+        name, own = _digest(conversation)[:32], _digest(call, event.use.input if event.use else b"")[:12]
         try:
             lines = self._read(name)
             if parent not in ("", conversation) and (link := (_PARENT + _digest(parent)[:32], _NO_CALL)) not in lines:
@@ -138,8 +140,8 @@ class Conversations:
         return GuardError(f'{self._folder}: cannot keep the history that "after" rules need: {error.strerror}')
 
 
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
+def _digest(text: str, more: bytes = b"") -> str:
+    return hashlib.sha256(text.encode(errors="backslashreplace") + more).hexdigest()
 
 
 def _slots(name: str) -> Iterator[int]:
