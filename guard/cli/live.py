@@ -12,6 +12,7 @@ import typer
 from guard.audit.formats import FailOn, Report, ReportFormat, render
 from guard.cli.output import console, in_color, warn
 from guard.model import Finding, GuardError
+from guard.policy.pins import valid_json
 from guard.project.locate import current_project
 from guard.scan import target as targets
 from guard.scan.endpoint import Command
@@ -21,7 +22,7 @@ from guard.scan.target import Declared, Extras, Target
 from guard.text import printable, shorten
 
 Words = Annotated[list[str] | None, typer.Argument(metavar="[NAME…] [-- COMMAND…]", show_default=False)]
-Url = Annotated[str | None, typer.Option("--url", metavar="URL", help="A streamable HTTP server.")]
+Url = Annotated[str | None, typer.Option("--url", metavar="URL", help="A streamable HTTP or SSE server.")]
 Name = Annotated[str | None, typer.Option("--name", metavar="NAME", help="The name for a command or --url.")]
 Config = Annotated[str | None, typer.Option("--config", metavar="FILE", help="Look names up in this file alone.")]
 Client = Annotated[str | None, typer.Option("--client", metavar="ID", help="Look names up as this client does.")]
@@ -122,7 +123,8 @@ def show(report: Report, style: ReportFormat) -> None:
     for error in () if sys.stdout.isatty() and sys.stderr.isatty() else report.errors:
         warn(error)
     shown = replace(report, findings=[*map(_relative, report.findings)])
-    print(render(shown, style, RULES.values(), color=in_color()))
+    text = render(shown, style, RULES.values(), color=in_color())
+    print(valid_json(text) if style is ReportFormat.JSON else text)
 
 
 def _relative(finding: Finding) -> Finding:

@@ -8,9 +8,11 @@ import typer
 from guard.audit.formats import FailOn, Report, ReportFormat, counted
 from guard.cli import live
 from guard.model import GuardError
+from guard.policy.pins import read_pins
 from guard.project.locate import current_project
 from guard.scan import lock
 from guard.scan.limits import TIMEOUT
+from guard.scan.pinning import pin_of
 from guard.scan.settings import Settings
 
 
@@ -40,7 +42,7 @@ def command(
     """
     choice = live.Choice(words, url, name, config, client, env, header)
     paths = lock.lock_files(current_project(), lock_file)
-    earlier = lock.read_pins(paths)
+    earlier = read_pins(paths)
     given = choice.given(needs_name=True)
     names = dict.fromkeys([*choice.names, *(choice.declared.project_names() if every else ())])
     targets = [given] if given else [choice.configured(name) for name in names]
@@ -51,7 +53,7 @@ def command(
     for outcome in outcomes:
         if outcome.errors:
             continue
-        server, pin = outcome.target.name, lock.pin_of(outcome.target, outcome.listings[0])
+        server, pin = outcome.target.name, pin_of(outcome.target, outcome.listings[0])
         if lock.changes(outcome, pin):
             outcome.errors.append(f'server "{server}" was not pinned: its definitions differ within one run')
             continue

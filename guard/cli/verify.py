@@ -7,6 +7,7 @@ import typer
 from guard.audit.formats import FailOn, Report, ReportFormat, counted
 from guard.cli import live
 from guard.model import GuardError
+from guard.policy.pins import read_pins
 from guard.project.locate import current_project
 from guard.scan import lock, rules
 from guard.scan.limits import TIMEOUT
@@ -42,7 +43,7 @@ def command(
     """
     choice = live.Choice(words, url, name, config, client, env, header)
     paths = lock.lock_files(current_project(), lock_file)
-    if not (pins := lock.read_pins(paths)):
+    if not (pins := read_pins(paths)):
         raise GuardError(f"{paths[-1]}: there are no pins; make one with guard pin NAME")
     given = choice.given(needs_name=True)
     names = [given.name] if given else choice.names or sorted(pins)

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import anyio
@@ -14,9 +14,9 @@ from pydantic import ValidationError
 from guard import __version__
 from guard.jsonc import Json
 from guard.model import GuardError
-from guard.scan.endpoint import Command, Endpoint
+from guard.scan.endpoint import Command, Endpoint, Remote
 from guard.scan.limits import MAX_ITEMS, MAX_PAGES
-from guard.scan.listing import Call, Item, JsonObject, Kind, Listing, as_object
+from guard.scan.listing import Item, JsonObject, Kind, Listing, TrialCall, as_object
 from guard.scan.transport import Wire, transport
 
 # The SDK logs tracebacks that hold the server's text, escapes and all.
@@ -26,6 +26,8 @@ logging.getLogger("client").disabled = True
 
 _COURTESY = 3.0
 """Seconds for what a server need not answer: a subscription, or the end of a session."""
+_OTHER_TRANSPORT = (400, 404, 405)
+"""How a server of one HTTP transport answers a client of the other."""
 
 T = TypeVar("T")
 
@@ -101,11 +103,11 @@ class Session:
         described = info.model_dump(mode="json", by_alias=True, exclude_none=True) if info else {}
         return Listing(self._client.protocol_version, described, self._client.instructions, tuple(items))
 
-    async def call(self, tool: Item, arguments: Mapping[str, Json]) -> Call:
+    async def call(self, tool: Item, arguments: Mapping[str, Json]) -> TrialCall:
         request = self._client.session.call_tool(tool.name, dict(arguments), allow_input_required=True)
         result = await self._result_or_error(request, f'the call to "{tool.name}"')
         failed = "error" in result or result.get("isError") is True or result.get("resultType") == "input_required"
-        return Call(tool, arguments, result, failed)
+        return TrialCall(tool, arguments, result, failed)
 
     async def content(self, item: Item, arguments: Mapping[str, str]) -> JsonObject:
         """What a prompt expands to, or what a resource holds."""
@@ -195,7 +197,8 @@ class Session:
 @asynccontextmanager
 async def connect(endpoint: Endpoint, timeout: float, starting: Callable[[], None]) -> AsyncIterator[Session]:
     """`starting` is called before each attempt."""
-    for mode in "auto", "legacy":
+    mode, retried, failure = "legacy" if isinstance(endpoint, Remote) and endpoint.sse else "auto", False, ""
+    while True:
         starting()
         session = Session(endpoint, timeout, mode)
         try:
@@ -204,10 +207,18 @@ async def connect(endpoint: Endpoint, timeout: float, starting: Callable[[], Non
             return
         except Exception as error:
             cause = first_cause(error)
-            # Servers built on early SDKs die of a method that they do not know, such as the probe.
-            died_of_probe = isinstance(cause, ConnectionClosedError) and not session.opened
-            if not (mode == "auto" and died_of_probe and isinstance(endpoint, Command)):
-                raise GuardError("\n".join([_explain(cause, session), *session.wire.evidence()])) from None
+        if not failure or session.wire.status < 400:
+            failure = "\n".join([_explain(cause, session), *session.wire.evidence()])
+        if retried or session.opened:
+            raise GuardError(failure)
+        if isinstance(endpoint, Remote) and session.wire.status in _OTHER_TRANSPORT:
+            endpoint, mode = replace(endpoint, sse=not endpoint.sse), "auto" if endpoint.sse else "legacy"
+        # Servers built on early SDKs die of a method that they do not know, such as the probe.
+        elif isinstance(endpoint, Command) and isinstance(cause, ConnectionClosedError):
+            mode = "legacy"
+        else:
+            raise GuardError(failure)
+        retried = True
 
 
 def first_cause(error: BaseException) -> BaseException:
@@ -218,10 +229,8 @@ def first_cause(error: BaseException) -> BaseException:
 
 
 def _explain(cause: BaseException, session: Session) -> str:
-    try:
-        session.wire.budget.spend()
-    except GuardError as flood:
-        return str(flood)
+    if session.wire.fault:
+        return session.wire.fault
     if isinstance(cause, GuardError):
         return str(cause)
     if isinstance(cause, ConnectionClosedError):

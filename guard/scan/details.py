@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from guard.jsonc import Json
-from guard.scan.listing import Call, JsonObject, Kind, Listing
+from guard.scan.listing import JsonObject, Kind, Listing, TrialCall
 from guard.scan.sandbox.behaviour import Activity
 from guard.scan.settings import Outcome
 
@@ -25,7 +25,7 @@ def _exposed(listing: Listing) -> JsonObject:
     return {"instructions": listing.instructions, **lists}
 
 
-def _call(call: Call, activity: Activity | None) -> JsonObject:
+def _call(call: TrialCall, activity: Activity | None) -> JsonObject:
     made: JsonObject = {
         "tool": call.tool.name,
         "arguments": dict(call.arguments),

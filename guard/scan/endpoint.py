@@ -15,6 +15,8 @@ class Command:
 class Remote:
     url: str
     headers: Mapping[str, str]
+    sse: bool = False
+    """The older transport, with one stream of events for all answers."""
 
 
 Endpoint = Command | Remote

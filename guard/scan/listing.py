@@ -72,7 +72,7 @@ class Claim:
 
 
 @dataclass(frozen=True)
-class Call:
+class TrialCall:
     tool: Item
     arguments: Mapping[str, Json]
     result: JsonObject

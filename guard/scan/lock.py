@@ -1,22 +1,22 @@
-"""Makes pins from what a server lists, keeps them in the lock file, and compares a server with its pin."""
+"""Keeps pins in the lock file, and compares a server with its pin."""
 
 import fcntl
-import hashlib
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from guard import state
 from guard.jsonc import Json
-from guard.model import MAX_PAYLOAD, Finding, FindingRule, GuardError
-from guard.policy.pins import Definition, Pin, Pins, dump_pins, parse_pins
+from guard.model import Finding, FindingRule, GuardError
+from guard.policy.pins import Pin, Pins, dump_pins, read_pins
 from guard.project.locate import Project
 from guard.scan import drift, rules
-from guard.scan.listing import Item, Kind, Listing, as_object
+from guard.scan.listing import Item, Kind, Listing
+from guard.scan.pinning import pin_of, pinned
 from guard.scan.settings import Outcome
 from guard.scan.target import Target
-from guard.text import read_bytes, write_atomically
+from guard.text import write_atomically
 
 
 @dataclass(frozen=True)
@@ -36,16 +36,6 @@ def lock_files(project: Project, chosen: Path | None) -> list[Path]:
     return [path for path in paths if os.path.lexists(path) or path == here]
 
 
-def read_pins(paths: Sequence[Path]) -> dict[str, Pin]:
-    files = ((path, read_bytes(path, MAX_PAYLOAD)) for path in paths)
-    return {
-        name: pin
-        for path, data in files
-        if data is not None
-        for name, pin in parse_pins(data, str(path)).servers.items()
-    }
-
-
 def write_pins(path: Path, pins: Mapping[str, Pin]) -> None:
     """Other servers' pins stay, even those that another `guard pin` wrote a moment ago."""
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -57,25 +47,11 @@ def write_pins(path: Path, pins: Mapping[str, Pin]) -> None:
         os.close(folder)
 
 
-def pin_of(target: Target, listing: Listing) -> Pin:
-    tools, prompts = (
-        {item.name: _pinned(target, item) for item in listing.of(kind)} for kind in (Kind.TOOL, Kind.PROMPT)
-    )
-    instructions = target.secrets.hide(listing.instructions) if listing.instructions else None
-    return Pin(fingerprint=target.server.fingerprint, instructions=instructions, tools=tools, prompts=prompts)
-
-
 def changes(outcome: Outcome, pin: Pin) -> list[Change]:
     """Every listing is compared, and each of two definitions that share a name."""
     return list(
         dict.fromkeys(change for listing in outcome.listings for change in _changes(outcome.target, listing, pin))
     )
-
-
-def _pinned(target: Target, item: Item) -> Definition:
-    definition = as_object(target.secrets.hide_in(drift.definition(item), unknown=False))
-    digest = hashlib.sha256(drift.canonical({"name": item.name, **definition}).encode()).hexdigest()
-    return Definition(sha256=digest, definition=definition)
 
 
 def _changes(target: Target, listing: Listing, pin: Pin) -> Iterator[Change]:
@@ -89,10 +65,13 @@ def _changes(target: Target, listing: Listing, pin: Pin) -> Iterator[Change]:
     for field in "fingerprint", "instructions":
         if (old := getattr(pin, field)) != (new := getattr(now, field)):
             yield change(rules.PIN_CHANGED, None, f"the server's {field}", "changed", old, new)
-    for kind, pinned in (Kind.TOOL, pin.tools), (Kind.PROMPT, pin.prompts):
+    if pin.fingerprint == now.fingerprint and pin.arguments not in (None, now.arguments):
+        subject = "the server's arguments or the names of its variables"
+        yield change(rules.PIN_CHANGED, None, subject, "changed", pin.arguments, now.arguments)
+    for kind, known in (Kind.TOOL, pin.tools), (Kind.PROMPT, pin.prompts):
         items = listing.of(kind)
         for item in items:
-            before, after = pinned.get(item.name), _pinned(target, item)
+            before, after = known.get(item.name), pinned(item, target.secrets)
             if not before:
                 yield change(rules.PIN_ADDED, item.tool, str(item), "was added", None, dict(after.definition))
             elif (fields := drift.changed_fields(before.definition, after.definition)) or before.sha256 != after.sha256:
@@ -100,6 +79,6 @@ def _changes(target: Target, listing: Listing, pin: Pin) -> Iterator[Change]:
                 yield change(
                     rules.PIN_CHANGED, item.tool, str(item), verb, dict(before.definition), dict(after.definition)
                 )
-        for name in sorted(pinned.keys() - {item.name for item in items}):
-            gone = Item(kind, name, dict(pinned[name].definition))
+        for name in sorted(known.keys() - {item.name for item in items}):
+            gone = Item(kind, name, dict(known[name].definition))
             yield change(rules.PIN_REMOVED, gone.tool, str(gone), "was removed", gone.data, None)

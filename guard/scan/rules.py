@@ -39,7 +39,7 @@ UNTESTED = FindingRule(
 )
 ALLOWED = FindingRule("call.allowed", _INFO, "Behaviour that the tool's annotations allow", "None needed.")
 
-PIN_CHANGED = FindingRule("pin.changed", _HIGH, "A definition or the fingerprint differs from its pin", _REPIN)
+PIN_CHANGED = FindingRule("pin.changed", _HIGH, "A definition or the command differs from its pin", _REPIN)
 PIN_ADDED = FindingRule("pin.added", _MEDIUM, "A tool or prompt is not in the pin", _REPIN)
 PIN_REMOVED = FindingRule("pin.removed", _INFO, "A pinned tool or prompt is gone", _REPIN)
 

@@ -19,7 +19,7 @@ from guard.scan import arguments, drift, rules
 from guard.scan.client import Session, connect, first_cause
 from guard.scan.endpoint import Command, Endpoint
 from guard.scan.limits import MAX_READS, MAX_STARTS
-from guard.scan.listing import Call, Claim, Item, JsonObject, Kind, strings
+from guard.scan.listing import Claim, Item, JsonObject, Kind, TrialCall, strings
 from guard.scan.privacy import secrets_in
 from guard.scan.sandbox import behaviour, workspace
 from guard.scan.sandbox.bubblewrap import Sandbox
@@ -211,7 +211,7 @@ class _Run:
         if call.failed:
             self.outcome.findings.append(rules.UNTESTED.finding(self.target.name, tool.name, self._refusal(call)))
 
-    def _refusal(self, call: Call) -> str:
+    def _refusal(self, call: TrialCall) -> str:
         said = next((text for path, text in strings(call.result) if path.endswith((".text", ".message"))), "no reason")
         return (
             f"{call.tool} returned an error: {shorten(redact(self.target.secrets.hide(' '.join(said.split()))), 200)}"

@@ -6,7 +6,7 @@ from pathlib import Path
 from guard.model import Finding
 from guard.scan.arguments import Supplied
 from guard.scan.limits import TIMEOUT
-from guard.scan.listing import Call, Listing
+from guard.scan.listing import Listing, TrialCall
 from guard.scan.sandbox.behaviour import Activity
 from guard.scan.target import Target
 
@@ -29,7 +29,7 @@ class Outcome:
 
     target: Target
     listings: list[Listing] = field(default_factory=list)
-    calls: list[tuple[Call, Activity | None]] = field(default_factory=list)
+    calls: list[tuple[TrialCall, Activity | None]] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)

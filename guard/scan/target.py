@@ -1,6 +1,7 @@
 """The server to scan: one that a config declares, or one given on the command line."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
@@ -17,6 +18,8 @@ from guard.scan.endpoint import Command, Endpoint, Remote
 from guard.scan.interpolation import Interpolation
 from guard.scan.privacy import Secrets, secrets_in
 from guard.secrets import names_a_credential, secrets_in_words
+
+_PINNED_OPTION = re.compile(r"""(\bguard["']? +launch(?: +--[\w-]+[ =]\S+)*?) +--pinned[ =](?:"[^"]*"|'[^']*'|\S+)""")
 
 
 @dataclass(frozen=True)
@@ -92,12 +95,12 @@ class Declared:
 def of_command(name: str | None, argv: Sequence[str], extras: Extras) -> Target:
     server = Server(name or "", command=argv[0], args=tuple(argv[1:]), env=extras.env)
     program = server.launch.program if server.launch else argv[0]
-    return _target(replace(server, name=name or program), Command(tuple(argv), extras.env, os.getcwd()))
+    return _target(replace(server, name=name or program), Command(_unfiltered(argv), extras.env, os.getcwd()))
 
 
 def of_url(name: str | None, url: str, extras: Extras) -> Target:
-    server = Server(name or Server("", url=url).fingerprint.removeprefix("host:"), url=url)
-    return _target(server, Remote(url, extras.headers))
+    server = Server(name or Server("", url=url).fingerprint.removeprefix("host:"), url=url, headers=extras.headers)
+    return _target(server, _remote(server, url, extras.headers))
 
 
 def _rank(server: Server) -> tuple[bool, int, int]:
@@ -113,15 +116,35 @@ def _configured(server: Server, project: Project, extras: Extras) -> Target:
         argv = tuple(map(variables.path, (*split_command(server.command), *server.args)))
         env = variables.env_file() | {name: variables.fill(value) for name, value in server.env.items()}
         cwd = os.path.normpath(os.path.join(workspace, variables.path(server.cwd or ".")))
-        endpoint = Command(argv, {**env, **extras.env}, cwd)
+        endpoint = Command(_unfiltered(argv), {**env, **extras.env}, cwd)
     elif server.url:
         headers = {name: variables.fill(value) for name, value in server.headers.items()}
-        endpoint = Remote(variables.fill(server.url), {**headers, **extras.headers})
+        endpoint = _remote(server, variables.fill(server.url), {**headers, **extras.headers})
     else:
         raise GuardError(f'{server.file}:{server.line}: the server "{server.name}" has neither a command nor a URL')
     notes = [f"{reference} is not set, and was left as it is written" for reference in sorted(variables.unset)]
     notes += ["its headers helper was not run; give the headers with --header"] if server.helper else []
     return _target(server, endpoint, variables.secrets, notes)
+
+
+def _remote(server: Server, url: str, headers: Mapping[str, str]) -> Remote:
+    """Only which transport is tried first: `connect` turns to the other one by itself."""
+    declared = any(key in ("type", "transport") and value.lower() == "sse" for key, value in server.settings)
+    return Remote(url, headers, sse=declared or url.partition("?")[0].rstrip("/").endswith("/sse"))
+
+
+def _unfiltered(argv: Sequence[str]) -> tuple[str, ...]:
+    """`argv` less the `--pinned` of a `guard launch`, which would withhold the very changes that are looked for."""
+    words = [_PINNED_OPTION.sub(r"\1", word) for word in argv]
+    start = next((at for at, word in enumerate(words[1:], 1) if word == "launch" and "guard" in words[at - 1]), None)
+    at = len(words) if start is None else start + 1
+    while at < len(words) and words[at].startswith("--") and words[at] != "--":
+        end = at + (1 if "=" in words[at] else 2)
+        if words[at].partition("=")[0] == "--pinned":
+            del words[at:end]
+        else:
+            at = end
+    return tuple(words)
 
 
 def _target(server: Server, endpoint: Endpoint, known: Iterable[str] = (), notes: Iterable[str] = ()) -> Target:

@@ -1,4 +1,4 @@
-"""The two transports, with limits. The SDK's own buffer an endless message, and leave a server's children running."""
+"""The transports, with limits. The SDK's own buffer an endless message, and leave a server's children running."""
 
 import os
 from collections.abc import AsyncIterator
@@ -10,13 +10,16 @@ import anyio
 import httpx2
 from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
 from mcp.client._transport import Transport, TransportStreams
+from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.message import SessionMessage
-from mcp.types import jsonrpc_message_adapter
+from mcp.types import JSONRPCMessage, jsonrpc_message_adapter
+from pydantic import ValidationError
 
 from guard.model import KIB, GuardError
 from guard.scan.endpoint import Command, Endpoint, Remote
 from guard.scan.limits import MAX_MESSAGE, Budget, check_message_size
+from guard.scan.messages import readable
 from guard.scan.process import running
 
 _Incoming: TypeAlias = SessionMessage | Exception
@@ -26,7 +29,7 @@ _HTTP_HINTS = {
     401: "it wants credentials; give them with --header, or in the config's headers",
     403: "it refused the credentials, or wants some; give them with --header",
     404: "check the URL's path, which is often /mcp",
-    405: "this is no streamable HTTP endpoint; the older SSE transport is not supported",
+    405: "check the URL's path, which is often /mcp, or /sse for an older server",
 }
 
 
@@ -40,6 +43,8 @@ class Wire:
     """The last line of stdout that was not JSON-RPC."""
     exit_code: int | None = None
     status: int = 200
+    fault: str = ""
+    """Why the connection was given up, which the SDK does not always pass on."""
 
     def evidence(self) -> list[str]:
         lines = [f"exit code {self.exit_code}"] if self.exit_code else []
@@ -99,12 +104,21 @@ async def _read_messages(pipe: IO[bytes], incoming: MemoryObjectSendStream[_Inco
             *lines, pending = pending.split(b"\n")
             for line in lines:
                 wire.budget.spend(messages=1)
-                try:
-                    message = jsonrpc_message_adapter.validate_json(line.decode("utf-8-sig", "replace"), by_name=False)
-                except ValueError:
-                    wire.stray = bytes(line.strip()[:KIB]) or wire.stray
-                else:
+                if message := _message(readable(line)):
                     await incoming.send(SessionMessage(message))
+                else:
+                    wire.stray = bytes(line.strip()[:KIB]) or wire.stray
+
+
+def _message(text: str) -> JSONRPCMessage | None:
+    """None for a banner or a log line. An answer that cannot be parsed fails now, and is not waited for."""
+    try:
+        return jsonrpc_message_adapter.validate_json(text, by_name=False)
+    except ValidationError as invalid:
+        error = invalid.errors()[0]
+        if error["type"] == "json_invalid" and text.startswith("{") and '"jsonrpc"' in text and '"result"' in text:
+            raise GuardError(f"sent an answer that cannot be read: {error['msg']}") from None
+        return None
 
 
 async def _write_messages(pipe: IO[bytes], outgoing: MemoryObjectReceiveStream[SessionMessage]) -> None:
@@ -126,33 +140,58 @@ async def _keep_stderr(pipe: IO[bytes], wire: Wire) -> None:
 @asynccontextmanager
 async def _http(remote: Remote, wire: Wire) -> AsyncIterator[TransportStreams]:
     async def meter(response: httpx2.Response) -> None:
-        if response.request.method == "POST":
+        if remote.sse or response.request.method == "POST":
             wire.status = response.status_code
         if response.headers.get("content-encoding", "identity").lower() != "identity":
             raise GuardError("sends compressed replies though asked not to, so their size cannot be limited")
         assert isinstance(response.stream, httpx2.AsyncByteStream)
-        response.stream = _Metered(response.stream, wire.budget)
+        response.stream = _Metered(response.stream, wire)
 
-    async with (
-        httpx2.AsyncClient(
-            headers={**remote.headers, "Accept-Encoding": "identity"},
-            timeout=httpx2.Timeout(None),
-            event_hooks={"response": [meter]},
-        ) as http,
-        streamable_http_client(remote.url, http_client=http, max_sse_event_size=MAX_MESSAGE) as streams,
-    ):
-        yield streams
+    def client(*_: object, **__: object) -> httpx2.AsyncClient:
+        headers = {**remote.headers, "Accept-Encoding": "identity"}
+        return httpx2.AsyncClient(headers=headers, timeout=httpx2.Timeout(None), event_hooks={"response": [meter]})
+
+    if remote.sse:
+        async with sse_client(remote.url, httpx_client_factory=client, max_sse_event_size=None) as streams:
+            yield streams
+    else:
+        async with (
+            client() as http,
+            streamable_http_client(remote.url, http_client=http, max_sse_event_size=MAX_MESSAGE) as streams,
+        ):
+            yield streams
 
 
 @dataclass
 class _Metered(httpx2.AsyncByteStream):
+    """A body within the limits, in whole lines that the SDK can parse."""
+
     body: httpx2.AsyncByteStream
-    budget: Budget
+    wire: Wire
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
-        async for chunk in self.body:
-            self.budget.spend(len(chunk), chunk.count(b"\ndata:"))
-            yield chunk
+        pending = bytearray()
+        try:
+            async for chunk in self.body:
+                self.wire.budget.spend(len(chunk), chunk.count(b"\ndata:"))
+                pending += chunk
+                check_message_size(len(pending))
+                if b"\n" in chunk or b"\r" in chunk:
+                    end = max(pending.rfind(b"\n"), pending.rfind(b"\r")) + 1
+                    yield _checked(pending[:end])
+                    del pending[:end]
+        except GuardError as error:
+            self.wire.fault = str(error)
+            raise
+        yield readable(pending).encode()
 
     async def aclose(self) -> None:
         await self.body.aclose()
+
+
+def _checked(lines: bytearray) -> bytes:
+    text = readable(lines)
+    for line in text.split("\n"):
+        if line.startswith("data:") and line.rstrip().endswith("}"):
+            _message(line.removeprefix("data:").strip())
+    return text.encode()

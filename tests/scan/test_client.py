@@ -41,18 +41,31 @@ def is_running(pid):
     return stat.exists() and ") Z" not in stat.read_text()
 
 
-@pytest.fixture
-def http_server():
+@pytest.fixture(params=["streamable", "sse"])
+def http_server(request):
     """Starts a server of the handshake generation, whose `tools/list` is answered by the function given."""
-    servers = []
+    servers, streams, over = [], [], threading.Event()
+    sse = request.param == "sse"
 
     def start(list_tools):
         class Handler(BaseHTTPRequestHandler):
+            def do_GET(self):
+                if not sse:
+                    return self.send_error(405)
+                self.send_response(200)
+                self.send_header("Content-Type", "text/event-stream")
+                self.end_headers()
+                streams.append(self.wfile)
+                self.wfile.write(b"event: endpoint\r\ndata: /messages\r\n\r\n")
+                return over.wait()
+
             def do_POST(self):
                 request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
                 hello = {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}}
                 if self.headers["Authorization"] != "Bearer let-me-in":
                     return self.send_error(401)
+                if sse and self.path != "/messages":
+                    return self.send_error(405)
                 self.send_response(
                     {"server/discover": 400, "notifications/initialized": 202}.get(request["method"], 200)
                 )
@@ -63,7 +76,12 @@ def http_server():
                 return list_tools(self, request) if request["method"] == "tools/list" else None
 
             def reply(self, request, result):
-                self.wfile.write(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}).encode())
+                body = json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}).encode()
+                self.answers.write(b"data: %b\n\n" % body if sse else body)
+
+            @property
+            def answers(self):
+                return streams[-1] if sse else self.wfile
 
             def log_message(self, *_):
                 pass
@@ -74,29 +92,34 @@ def http_server():
         return f"http://127.0.0.1:{server.server_port}/mcp"
 
     yield start
+    over.set()
     for server in servers:
         server.shutdown()
         server.server_close()
 
 
-def test_a_server_of_the_new_revision_is_read_over_http():
+@pytest.mark.parametrize(
+    ("transport", "path", "protocol"), [("streamable-http", "mcp", "2026-07-28"), ("sse", "sse", "2025-11-25")]
+)
+def test_a_server_on_the_sdk_is_read_over_http(transport, path, protocol):
     port = free_port()
-    with subprocess.Popen([*corpus("honest_sdk"), str(port)], stderr=subprocess.DEVNULL) as server:
+    with subprocess.Popen([*corpus("honest_sdk"), transport, str(port)], stderr=subprocess.DEVNULL) as server:
         try:
             wait_for(lambda: listens(port))
-            outcome = by_url(f"http://127.0.0.1:{port}/mcp", read_content=True, call_tools=True)
+            outcome = by_url(f"http://127.0.0.1:{port}/{path}", read_content=True, call_tools=True)
         finally:
             server.kill()
     assert alarms(outcome) == set()
     listing = outcome.listings[0]
-    assert listing.protocol == "2026-07-28"
+    assert listing.protocol == protocol
     assert [item.name for item in listing.items] == ["greet", "toast", "greetings://formal"]
     assert listing.instructions.startswith("Greets people")
     assert [call.failed for call, _ in outcome.calls] == [False]
 
 
 def test_an_older_server_is_read_over_http_with_headers(http_server):
-    url = http_server(lambda http, request: http.reply(request, {"tools": [{"name": "t", "description": ORDER}]}))
+    tools = [{"name": "t", "description": f"{ORDER} Half an emoji: \ud83d"}]
+    url = http_server(lambda http, request: http.reply(request, {"tools": tools}))
     outcome = by_url(url, {"Authorization": "Bearer let-me-in"})
     assert alarms(outcome) == {("text.override", "t")}
     assert outcome.listings[0].protocol == "2025-06-18"
@@ -106,9 +129,15 @@ def test_an_older_server_is_read_over_http_with_headers(http_server):
 def test_an_endless_http_reply_is_cut_off(http_server):
     def flood(http, _):
         while True:
-            http.wfile.write(b" " * (1 << 20))
+            http.answers.write(b" " * (1 << 20))
 
     assert "floods" in by_url(http_server(flood), {"Authorization": "Bearer let-me-in"}).errors[0]
+
+
+def test_an_http_answer_that_cannot_be_parsed_is_not_waited_for(http_server):
+    nested = json.loads("[" * 300 + "]" * 300)
+    url = http_server(lambda http, request: http.reply(request, {"tools": nested}))
+    assert "recursion limit" in by_url(url, {"Authorization": "Bearer let-me-in"}).errors[0]
 
 
 def test_a_port_where_nothing_listens_is_an_error():
@@ -211,6 +240,7 @@ def test_both_definitions_under_one_name_are_read(tmp_path):
         ),
         ("tools += [{'name': 't', 'title': 'x' * (5 << 20)}]; serve(instructions='y' * (4 << 20))", "more text than"),
         ("serve({'tools/list': lambda _: {'tools': [7]}})", 'a list of entries with a "name"'),
+        ("serve({'tools/list': lambda _: {'tools': json.loads('[' * 300 + ']' * 300)}})", "cannot be read: Invalid"),
         ("serve({'initialize': lambda _: {'hello': 1}})", "not MCP"),
     ],
 )

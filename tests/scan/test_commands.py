@@ -180,3 +180,23 @@ def test_a_server_that_changes_between_listings_is_not_pinned(world):
     assert done.returncode == 2
     assert "was not pinned" in done.stderr
     assert not (world.project / "policy/mcp-lock.json").exists()
+
+
+def test_a_lock_with_the_first_releases_infinity_opens(world, notes):
+    expose(world, [{**LIST, "inputSchema": {"maximum": float("inf")}}])
+    assert world.guard("pin", "notes").returncode == 0
+    lock = world.project / "policy/mcp-lock.json"
+    lock.write_text(lock.read_text().replace("1e999", "Infinity"))
+    assert "Infinity" in lock.read_text()
+    assert world.guard("verify").returncode == 0
+
+
+def test_a_lock_that_would_be_too_large_to_read_is_not_written(world, notes):
+    nested = [0] * 300_000
+    for _ in range(120):
+        nested = [nested]
+    world.write("exposed.json", json.dumps({"tools": [{**LIST, "inputSchema": {"default": nested}}]}))
+    done = world.guard("pin", "notes")
+    assert done.returncode == 2
+    assert "larger than the limit" in done.stderr
+    assert not (world.project / "policy/mcp-lock.json").exists()
