@@ -1,5 +1,6 @@
 """`guard launch`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -12,6 +13,10 @@ SETTINGS = {"allow_interspersed_args": False}
 
 def command(
     words: Annotated[list[str], typer.Argument(metavar="-- COMMAND…", show_default=False)],
+    pinned: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Withhold whatever differs from the pin of this server.")
+    ] = None,
+    lock: Annotated[Path | None, typer.Option(metavar="FILE", help="In place of policy/mcp-lock.json.")] = None,
     allow_arg: Annotated[
         list[str] | None, typer.Option("--allow-arg", metavar="VALUE", help="Let this exact argument through.")
     ] = None,
@@ -23,5 +28,6 @@ def command(
 
     \b
       guard launch -- npx -y @acme/docs-mcp@1.4.2
+      guard launch --pinned docs -- npx -y @acme/docs-mcp@1.4.2
     """
-    start(words, Exceptions(allow_arg or (), allow_env or ()))
+    start(words, Exceptions(allow_arg or (), allow_env or ()), pinned, lock)

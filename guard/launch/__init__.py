@@ -1,1 +1,1 @@
-"""Validates a stdio server's command before it starts."""
+"""Validates a stdio server's command before it starts, and holds it to its pin while it runs."""

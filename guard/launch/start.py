@@ -4,16 +4,22 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NoReturn
 
 from guard.launch.checks import Exceptions, validate
 from guard.model import GuardError
 
 
-def start(words: Sequence[str], allowed: Exceptions) -> NoReturn:
+def start(words: Sequence[str], allowed: Exceptions, pinned: str | None = None, lock: Path | None = None) -> NoReturn:
     cleared = validate(words[0], words[1:], os.environ, allowed)
     for problem in cleared.warnings:
         print(f"guard: {problem}", file=sys.stderr, flush=True)
+    if pinned is not None:
+        from guard.launch.holder import PinHolder
+        from guard.launch.relay import interpose
+
+        interpose(PinHolder(pinned, lock, words, cleared.env))
     # Python ignores these two, and an ignored signal stays ignored across exec.
     for number in signal.SIGPIPE, signal.SIGXFSZ:
         signal.signal(number, signal.SIG_DFL)
