@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from guard.configs.clients import place_of
 from guard.configs.reader import read_config
 from guard.configs.server import Server
-from guard.daemon.freshness import Observation
+from guard.daemon.freshness import Observation, between_saves
 from guard.project.snapshot import Snapshot
 
 PATIENCE_SECONDS, PAUSE_SECONDS = 3, 0.25
@@ -62,8 +62,11 @@ class ClaudeState:
         """Keeps nothing of a version that was torn by its writer, unless time is up."""
         while _is_being_written(self.path) and time.monotonic() < deadline:
             time.sleep(0.005)
-        started, seen = time.monotonic(), Observation([self.path])
+        started = time.monotonic()
+        seen = between_saves([self.path], self._version.seen.present if self._version else set())
         config = read_config(self._place)
+        if not config and seen.present and not seen.holds():
+            return
         if not (config and config.errors):
             servers = tuple(replace(server, origin=None) for server in config.servers) if config else ()
             self._version, self._read_at = Version(self.path, seen, servers), started

@@ -1,13 +1,17 @@
-"""Tells whether files have changed, without trusting the watcher or the clock's resolution."""
+"""Tells whether files have changed or are being saved, without trusting the watcher or the clock's resolution."""
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from guard.model import MAX_PAYLOAD, GuardError
 from guard.text import read_bytes
 
 RECENT_NS = 2_000_000_000
+SAVE_NS = 1_000_000_000
+"""How long an editor may take between emptying or moving a file and writing it."""
+PAUSE_NS = 100_000_000
+"""How long it may pause where nothing proves that a save is under way."""
 # Some C libraries and sandboxes refuse this flag, and then `access` says of every file that it is not there.
 _FOLLOW_LINKS = not os.access("/", os.F_OK, follow_symlinks=False)
 Stamp = tuple[int, int, int, int] | None
@@ -52,6 +56,35 @@ class Observation:
         if settled:
             self._recent = {}
         return True
+
+    @property
+    def present(self) -> set[str]:
+        return {path for path, seen in zip(self.paths, self.stamps, strict=True) if seen}
+
+
+def between_saves(paths: Sequence[str], expected: Set[str] | None) -> Observation:
+    """The files at a moment when none is emptied or moved away by a save, or when that has lasted too long to be one.
+
+    `expected` are those that were there last time. Where that is not known, only its folder shows that a file has gone.
+    """
+    started = time.monotonic_ns()
+    while True:
+        waited, seen, now = time.monotonic_ns() - started, Observation(paths), time.time_ns()
+        emptied = any(one and one[0] and not one[1] and abs(now - one[3]) < SAVE_NS for one in seen.stamps)
+        if expected is None:
+            missing = set(paths) - seen.present
+            gone = waited < PAUSE_NS and any(abs(now - _folder_changed(path)) < PAUSE_NS for path in missing)
+        else:
+            gone = bool((expected & set(paths)) - seen.present)
+        if waited > SAVE_NS or not (emptied or gone):
+            return seen
+        time.sleep(0.005)
+
+
+def _folder_changed(path: str) -> int:
+    while not (seen := stamp(path := os.path.dirname(path))) and path != "/":
+        pass
+    return seen[3] if seen else 0
 
 
 def _digest(path: str) -> int:

@@ -16,10 +16,11 @@ from guard.daemon.holds import Holds
 from guard.daemon.notice import session_notice
 from guard.daemon.results import Screened, screen
 from guard.daemon.snapshots import Snapshots
+from guard.daemon.spelling import as_on_disk
 from guard.engine.decide import decide
 from guard.hook.entry import failure_reply
 from guard.journal.writer import Journal
-from guard.model import Action, Decision, GuardError, RuleId, Verdict, Write
+from guard.model import Action, Decision, GuardError, McpCall, RuleId, Verdict, Write
 from guard.project.locate import find_project
 from guard.project.snapshot import Snapshot
 from guard.text import printable, shorten
@@ -37,7 +38,7 @@ class Service:
     def answer(self, payload: bytes | bytearray, origin: Origin) -> bytes:
         """The daemon's one error boundary: whatever goes wrong, the agent gets a deny."""
         try:
-            reply = self._reply(read_event(payload, origin))
+            reply = self._reply(as_on_disk(read_event(payload, origin), origin))
             return b"%b\n%b\n" % (orjson.dumps(reply.stdout), reply.stderr.encode())
         except GuardError as error:
             return self.fail(str(error), origin)
@@ -65,11 +66,11 @@ class Service:
             return self._result(event)
         if (use := event.use) is None:
             return reply_to(event)
-        snapshot = self.snapshots.get(event.directory, servers=use.kind == "mcp" and event.phase is Phase.GATE)
+        snapshot = self.snapshots.get(event.directory, servers=_needs_servers(event))
         return self._gate(event, use, self._calls.identify(event), snapshot)
 
     def _result(self, event: Event) -> Reply:
-        snapshot = self.snapshots.get(event.directory, servers=False)
+        snapshot = self.snapshots.get(event.directory, servers=_needs_servers(event))
         found = screen(event.result.value, event.result.replaceable, snapshot) if event.result else Screened()
         if event.use or found.masked or found.leaked:
             record = entries.result_record(event, self._calls.identify(event), found, snapshot)
@@ -118,6 +119,10 @@ def _judge_settings(action: Action, snapshot: Snapshot) -> Decision:
         return Decision()
     reason = f"this change of settings would switch the guard off: {how}"
     return Decision((snapshot.policy.weigh(RuleId.GUARD_TAMPER, Verdict.DENY, reason),))
+
+
+def _needs_servers(event: Event) -> bool:
+    return event.use is not None and any(isinstance(action, McpCall) for action in event.use.actions)
 
 
 def _sayable(text: str) -> str:

@@ -3,48 +3,43 @@
 import os
 import threading
 import time
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from guard.daemon.claude_state import ClaudeState, Version
 from guard.daemon.entries import audit_record, policy_record
-from guard.daemon.freshness import Observation
+from guard.daemon.freshness import PAUSE_NS, Observation, between_saves
 from guard.journal.records import AuditRecord, PolicyRecord
 from guard.journal.writer import Journal
+from guard.model import GuardError
 from guard.project.locate import Project, find_project
-from guard.project.snapshot import Snapshot, load_snapshot, policy_files, server_files
+from guard.project.snapshot import Snapshot, policy_files, server_files, with_servers, without_servers
 
 MOST_PROJECTS = 64
-SAVE_NS = 100_000_000
-"""How long an editor may take between emptying or moving a file and writing it."""
+PATIENCE_SECONDS = 4
+"""How long to try for a reading during which no file changes."""
 
 
 @dataclass(slots=True)
 class _Loaded:
     snapshot: Snapshot
-    policy_files: Observation
-    server_files: Observation
-    state: Version | None
+    files: Observation
+    state: Version | None = None
     """The last version of Claude Code's state file that the snapshot is known to have."""
-
-    def holds(self, state: Version | None) -> bool:
-        """Without `state`, only the policy is checked."""
-        # A fault may lie in a folder's permissions, which no stamp shows.
-        if self.snapshot.problem or not self.policy_files.holds():
-            return False
-        if state and state is not self.state and state.agrees(self.snapshot):
-            self.state = state
-        return not state or (state is self.state and self.server_files.holds())
 
 
 @dataclass
 class _Slot:
-    project: Project
-    lock: threading.Lock = field(default_factory=threading.Lock)
-    loaded: _Loaded | None = None
+    """A project's policy and its servers each have a lock, so that only an MCP call ever waits for MCP configs."""
+
+    policy_lock: threading.Lock = field(default_factory=threading.Lock)
+    servers_lock: threading.Lock = field(default_factory=threading.Lock)
+    policy: _Loaded | None = None
+    servers: _Loaded | None = None
     logged_policy: PolicyRecord | None = None
     logged_audit: AuditRecord | None = None
-    used: float = 0
+    used: float = field(default_factory=time.monotonic)
 
 
 class Snapshots:
@@ -57,29 +52,26 @@ class Snapshots:
         """Set when there is a new project to watch."""
 
     def get(self, directory: str, *, servers: bool) -> Snapshot:
-        """The snapshot as the files are now. Without `servers`, its configs and pins may be a moment old."""
+        """The snapshot as the files are now. Without `servers`, it has no MCP configs and no pins."""
         project = find_project(directory, self._home)
-        slot = self._slots.get(project.directory)
-        if slot is None or slot.project != project:
-            slot = self._add(project)
+        slot = self._slots.get(project.directory) or self._add(project)
         slot.used = time.monotonic()
-        return self._current(slot, self._claude.current() if servers else None)
+        snapshot = self._policy(slot, project)
+        return self._servers(slot, snapshot) if servers else snapshot
 
     def refresh(self) -> None:
         """Reload and audit whatever has changed, and forget projects that are gone."""
-        state = self._claude.current()
         for directory, slot in self._listed():
             if not os.path.isdir(directory):
                 with self._lock:
                     self._slots.pop(directory, None)
             else:
                 with suppress(Exception):  # the next call meets the same fault, and reports it
-                    self._current(slot, state)
+                    self._servers(slot, self._policy(slot, find_project(directory, self._home)))
 
     def files(self) -> set[str]:
-        return {
-            path for _, slot in self._listed() for path in (*policy_files(slot.project), *server_files(slot.project))
-        }
+        projects = [slot.policy.snapshot.project for _, slot in self._listed() if slot.policy]
+        return {path for project in projects for path in (*policy_files(project), *server_files(project))}
 
     def _listed(self) -> list[tuple[str, _Slot]]:
         with self._lock:
@@ -87,46 +79,75 @@ class Snapshots:
 
     def _add(self, project: Project) -> _Slot:
         with self._lock:
-            slot = self._slots.get(project.directory)
-            if slot is None or slot.project != project:
-                if len(self._slots) >= MOST_PROJECTS:
-                    del self._slots[min(self._slots, key=lambda directory: self._slots[directory].used)]
-                slot = self._slots[project.directory] = _Slot(project, used=time.monotonic())
-        self.grown.set()
-        return slot
+            if len(self._slots) >= MOST_PROJECTS:
+                del self._slots[min(self._slots, key=lambda directory: self._slots[directory].used)]
+            return self._slots.setdefault(project.directory, _Slot())
 
-    def _current(self, slot: _Slot, state: Version | None) -> Snapshot:
-        if (loaded := slot.loaded) and loaded.holds(state):
+    def _policy(self, slot: _Slot, project: Project) -> Snapshot:
+        if (loaded := slot.policy) and _policy_holds(loaded, project):
             return loaded.snapshot
-        with slot.lock:
-            if not ((loaded := slot.loaded) and loaded.holds(state)):
-                configs = Observation([path for path in server_files(slot.project) if path != self._claude.path])
-                snapshot, policies = _load(slot.project, loaded)
-                self._log_changes(slot, snapshot := self._claude.lighten(snapshot))
-                loaded = slot.loaded = _Loaded(snapshot, policies, configs, state)
+        with slot.policy_lock:
+            if (earlier := slot.policy) and _policy_holds(earlier, project):
+                return earlier.snapshot
+            loaded = _settled(policy_files(project), earlier, lambda files: _read_policy(project, files))
+            if (record := policy_record(loaded.snapshot)) != slot.logged_policy:
+                self._journal.write(project.main, "policy", {**record, "changed": slot.logged_policy is not None})
+            slot.policy, slot.logged_policy = loaded, record
+        if not earlier or earlier.snapshot.project != project:
+            self.grown.set()
+        return loaded.snapshot
+
+    def _servers(self, slot: _Slot, base: Snapshot) -> Snapshot:
+        state = self._claude.current()
+        if (loaded := slot.servers) and _servers_hold(loaded, base, state):
             return loaded.snapshot
+        with slot.servers_lock:
+            if (earlier := slot.servers) and _servers_hold(earlier, base, state):
+                return earlier.snapshot
+            paths = [path for path in server_files(base.project) if path != self._claude.path]
+            loaded = _settled(paths, earlier, lambda files: self._read_servers(base, files))
+            if (record := audit_record(loaded.snapshot)) != slot.logged_audit:
+                self._journal.write(base.project.main, "audit", record)
+            slot.servers, slot.logged_audit = loaded, record
+        return loaded.snapshot
 
-    def _log_changes(self, slot: _Slot, snapshot: Snapshot) -> None:
-        policy, audit = policy_record(snapshot), audit_record(snapshot)
-        if policy != slot.logged_policy:
-            self._journal.write(slot.project.main, "policy", {**policy, "changed": slot.logged_policy is not None})
-            slot.logged_policy = policy
-        if audit != slot.logged_audit:
-            self._journal.write(slot.project.main, "audit", audit)
-            slot.logged_audit = audit
+    def _read_servers(self, base: Snapshot, files: Observation) -> _Loaded | None:
+        snapshot = self._claude.lighten(with_servers(base))
+        state = self._claude.current()
+        torn = state.servers is not None and not state.agrees(snapshot)
+        return None if torn or (snapshot.pins_problem and _is_fresh(files)) else _Loaded(snapshot, files, state)
 
 
-def _load(project: Project, earlier: _Loaded | None) -> tuple[Snapshot, Observation]:
-    """A policy caught in the middle of being saved, so broken or gone, gets a moment to be finished."""
-    deadline = time.time_ns() + SAVE_NS
+def _policy_holds(loaded: _Loaded, project: Project) -> bool:
+    # A fault may lie in a folder's permissions, which no stamp shows.
+    return not loaded.snapshot.problem and loaded.snapshot.project == project and loaded.files.holds()
+
+
+def _servers_hold(loaded: _Loaded, base: Snapshot, state: Version) -> bool:
+    if state is not loaded.state and state.agrees(loaded.snapshot):
+        loaded.state = state
+    return loaded.snapshot.policy is base.policy and state is loaded.state and loaded.files.holds()
+
+
+def _read_policy(project: Project, files: Observation) -> _Loaded | None:
+    snapshot = without_servers(project)
+    return None if snapshot.problem and _is_fresh(files) else _Loaded(snapshot, files)
+
+
+def _is_fresh(files: Observation) -> bool:
+    """A file that is broken and has only just changed may be half written."""
+    return abs(time.time_ns() - files.changed_ns) < PAUSE_NS
+
+
+def _settled(paths: Sequence[str], earlier: _Loaded | None, read: Callable[[Observation], _Loaded | None]) -> _Loaded:
+    """A reading that no save has cut into. `read` gives None if what it saw may be half written."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    expected = earlier.files.present if earlier else None
     while True:
-        policies = Observation(policy_files(project))
-        snapshot = load_snapshot(project)
-        now = time.time_ns()
-        half_written = snapshot.problem and now - policies.changed_ns < SAVE_NS
-        vanished = (
-            earlier and not snapshot.problem and len(snapshot.policy.layers) < len(earlier.snapshot.policy.layers)
-        )
-        if now > deadline or (not half_written and not vanished and policies.holds()):
-            return snapshot, policies
-        time.sleep(0.01)
+        files = between_saves(paths, expected)
+        if (loaded := read(files)) and files.holds():
+            return loaded
+        if time.monotonic() > deadline:
+            raise GuardError("a policy or an MCP config kept changing while it was read; try again")
+        expected = files.present
+        time.sleep(0.005)

@@ -1,7 +1,7 @@
 """Everything that a verdict depends on, read at one moment."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from guard import state
 from guard.audit.catalog import Catalog, catalog_files, load_catalog
@@ -44,14 +44,23 @@ def load_policy(project: Project) -> Policy:
 
 def load_snapshot(project: Project, policy: Policy | None = None) -> Snapshot:
     """Never raises: what is broken is named in the snapshot. `policy` stands in for the files on disk."""
-    problem = pins_problem = None
+    return with_servers(without_servers(project, policy))
+
+
+def without_servers(project: Project, policy: Policy | None = None) -> Snapshot:
+    """Enough for every call but an MCP call, which it denies. MCP configs can be large, and slow to read."""
+    problem = None
     try:
         policy = policy or load_policy(project)
     except GuardError as error:
         policy, problem = Policy(), str(error)
-    pins: dict[str, Pin] = {}
+    return Snapshot(project, policy, Catalog(), {}, problem, "the MCP configs and pins were not read")
+
+
+def with_servers(snapshot: Snapshot) -> Snapshot:
+    project = snapshot.project
     try:
-        pins = read_pins(pin_files(project))
+        snapshot = replace(snapshot, pins=read_pins(pin_files(project)), pins_problem=None)
     except GuardError as error:
-        pins_problem = str(error)
-    return Snapshot(project, policy, load_catalog(project.home, project.folders, policy), pins, problem, pins_problem)
+        snapshot = replace(snapshot, pins={}, pins_problem=str(error))
+    return replace(snapshot, catalog=load_catalog(project.home, project.folders, snapshot.policy))
