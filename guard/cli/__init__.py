@@ -20,6 +20,7 @@ COMMANDS = {
     "summary": "Report what the agents did.",
     "log": "Show recent verdicts.",
     "explain": "Show the verdict on an action, and why.",
+    "peek": "Print a file of credentials with its secrets masked.",
     "approve": "List held calls, or let one through.",
     "rules": "List every rule.",
     "suggest": "Print a policy learned from the log.",
