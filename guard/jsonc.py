@@ -19,6 +19,11 @@ KeyPath = tuple[str | int, ...]
 
 # Runs only over text that has parsed, and never backtracks, so `re` is safe here and ten times faster than re2.
 TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|//[^\r\n]*+|/\*.*?\*/|[{}\[\],:]|[^\s{}\[\],:"/]++', re.DOTALL)
+# These run over any text. A string or comment that is not closed matches all the same, so none is searched twice.
+_STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
+_COMMENT = re.compile(rf"{_STRING}|(//[^\n]*+|/\*(?s:.*?)\*/)|/\*(?s:.*)")
+_TRAILING_COMMA = re.compile(rf"{_STRING}|[\[{{]\s*+,|(,)(?=\s*+[\]}}])")
+_NO_NUMBER = re.compile(rf"{_STRING}|(-?Infinity|NaN|\d{{4000,}}+)|\d++")
 
 
 @dataclass(frozen=True)
@@ -86,10 +91,16 @@ def parse(data: bytes, name: str | Path) -> Document:
         repeated |= len(members) < len(pairs)
         return members
 
+    def read(plain: str) -> Json:
+        return cast("Json", json.loads(plain, object_pairs_hook=as_object, parse_constant=int))  # `int` refuses NaN
+
     try:
-        value = jsonyx.loads(text, allow=COMMENTS | TRAILING_COMMA | SURROGATES, hooks={"object": as_object})
-    except jsonyx.JSONSyntaxError as error:
-        raise GuardError(f"{name}:{error.lineno}: not valid JSON at column {error.colno}: {error.msg}") from None
+        try:
+            value = read(text)
+        except ValueError:
+            value = read(_covered(_NO_NUMBER, _covered(_TRAILING_COMMA, _covered(_COMMENT, text)), "?"))
+    except json.JSONDecodeError as error:
+        raise GuardError(f"{name}:{_described(error)}") from None
     except RecursionError:
         raise GuardError(f"{name}:1: the JSON is nested too deeply") from None
     return Document(text, value, repeated)
@@ -114,3 +125,19 @@ def table(value: object, *keys: str) -> dict[str, Json]:
 
 def strings(value: object) -> list[str]:
     return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
+
+
+def _described(error: json.JSONDecodeError) -> str:
+    if error.msg == "Expecting ',' delimiter":  # the place to mend is the end of the value before
+        error = json.JSONDecodeError("a comma or a bracket is missing", error.doc, len(error.doc[: error.pos].rstrip()))
+    problem = error.msg.removesuffix(" at").removesuffix(" starting")
+    return f"{error.lineno}: not valid JSON at column {error.colno}: {problem}"
+
+
+def _covered(pattern: re.Pattern[str], text: str, filler: str = " ") -> str:
+    """`text` with the pattern's group written over. Every line and column stays where it is."""
+
+    def cover(found: re.Match[str]) -> str:
+        return "\n".join(filler * len(line) for line in found[1].split("\n")) if found[1] else found[0]
+
+    return pattern.sub(cover, text)
