@@ -36,8 +36,9 @@ _WORD = re.compile(rb"""[^\s\x00"'`\\]{0,%d}+""" % _LONGEST)
 _FIELD = re.compile(rb"""[^\s\x00"'`\\&;,<>)\]}]{0,%d}+""" % _LONGEST)
 _QUOTED = re.compile(rb"""[^\n\r\x00"'`\\]{0,%d}+""" % _LONGEST)
 _CODE = re.compile(r"[(\[{]|^[*&!@$<%#:=-]|->|::|^[A-Za-z_]\w*+(?:[?!]?\.[A-Za-z_]\w*+)++[,;)]*$")
-_NO_TOKEN = re.compile(r"[\[{<]|^\w{1,10}+(?:\.\w{1,10}+){2,}+$")
+_NO_TOKEN = re.compile(r"[\[{<]|^[~^>=]*+\d++\.\d|^\w{1,10}+(?:\.\w{1,10}+){2,}+$")
 _NO_LOGIN = re.compile(r"[$<{\[*]|%(?![0-9A-Fa-f]{2})|&lt;|pserver:|\d++,")
+_AFTER_DATA = re.compile(rb"[\r\n\\&\x00\"']|\Z|[ ;][A-Za-z ]{3,24}=")
 _IDENTIFIER = re.compile(r"[A-Za-z_$][\w$]*+")
 _TECHNICAL = re.compile(r"(?i)(?:sha|md|base|b|utf|u?int|[uif]|v|oauth|x|pkcs|aes|ed|rsa|float)-?\d++(?![a-z])|^0x")
 _NEXT_FIELD = re.compile(rb"[&;](?:[\w .-]{1,40}=|$)|[,;)]++$")
@@ -105,10 +106,11 @@ def _assigned(data: bytes, stem: int, name_end: int) -> Span | None:
     if not quote and _CODE.search(value) and not (is_variable and _is_scrambled(value)):
         return None
     if scheme or not is_variable:
-        is_data = bool(quote) or not _IDENTIFIER.fullmatch(value) or data[end : end + 1] in b"\r\n\\&\0"
+        is_data = bool(quote) or not _IDENTIFIER.fullmatch(value) or name.startswith("--")
+        is_data = is_data or bool(_AFTER_DATA.match(data, end))
         if not _convinces("token" if scheme else strength, name, value, is_data):
             return None
-    elif not is_secret(strength, value) or (strength == "token" and wordiness(value) > 0.9):
+    elif not is_secret(strength, value) or (strength == "token" and _describes(name, value, bool(quote))):
         return None
     kind = "password" if strength == "password" else "secret"
     return Span(start, end, Sighting(kind, "" if is_opaque(name) and len(name) > 24 else name.lstrip("-")))
@@ -120,6 +122,11 @@ def _is_telling(name: str) -> bool:
     if name.isupper() and len(words) > 1:
         return words[-1] in ("key", "auth") or any(secrecy(word) in ("password", "token") for word in words)
     return words in (["auth"], ["secret", "key", "base"], ["client", "key", "data"])
+
+
+def _describes(name: str, value: str, is_quoted: bool) -> bool:
+    """`ACCESS_TOKEN="x-access-token"` is a constant in some program."""
+    return wordiness(value) > 0.9 and (is_quoted or not set(name_words(name)).isdisjoint(name_words(value)))
 
 
 def _is_scrambled(value: str) -> bool:

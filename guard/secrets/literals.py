@@ -18,7 +18,7 @@ from guard.secrets.names import (
     names_a_credential,
     strength_of,
 )
-from guard.secrets.redaction import MASK, redact
+from guard.secrets.redaction import MASK, redact_settled
 from guard.secrets.shapes import JWT, KEY, SETTLED_TOKEN, find_settled, is_generated, utf8
 
 
@@ -84,7 +84,7 @@ def mask_words(words: Sequence[str]) -> list[str]:
         if is_named and not word.startswith("-") and not REFERENCE.search(word):
             masked[position] = MASK
         else:
-            masked[position] = _mask_generated(redact(word))
+            masked[position] = _mask_generated(redact_settled(word))
     return masked
 
 

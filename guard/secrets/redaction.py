@@ -1,11 +1,12 @@
 """Masks credentials in a command line, a URL or a message. Errs towards masking."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache
 
 import re2
 
-from guard.secrets.shapes import JWT, KEY_HEADER, SETTLED_TOKEN, is_generated, utf8
+from guard.secrets.shapes import ANY_TOKEN, JWT, KEY_HEADER, SETTLED_TOKEN, is_generated, utf8, wordiness
 
 MASK = "[redacted]"
 
@@ -63,32 +64,91 @@ _PLACES = (
     rf"\b(?:echo|printf)\s+(?:-n\s+|['\"]?%s['\"]?\s+)?{_VALUE}\s*\|[^\n;|&]*"
     r"(?:--password-stdin|--with-token|sudo -S|passwd|secret)",
 )
-_PLACE = re2.compile("|".join(_PLACES).encode())
+_SPACE = r"(?:\s|\\\r?\n)+"
+_Q = r"""\\*["'`]"""
+_STRING = r"""((?:[^"'`\\]|\\[^"'`])+)"""
+_OPTION = rf"--?(?:{_NAME}(?:-value)?|\w*pass|pwd?|key|auth|pin|otp)"
+# Stored fingerprints and baselines depend on the places above, so a new one goes here.
+_FURTHER_PLACES = (
+    rf"(?:\b|_|\\[nrt]|%[0-9A-F]{{2}})({ANY_TOKEN}|{JWT})",
+    rf"(?i:(?:^|\s){_OPTION}){_SPACE}{_VALUE}",
+    rf"(?i:{_Q}{_OPTION}|{_Q}{_NAME}){_Q}\s*,\s*{_Q}([^\s\"'`\\]*[0-9!@#%^*][^\"'`\\]*)",
+    rf"(?i:{_Q}{_OPTION}){_Q}(?:\s*,\s*{_Q}|{_SPACE}{_Q}?)([^\s\"'`\\-][^\s\"'`\\]*)",
+    rf"(?i:{_NAME})(?:\s*:\s*[\w&\[\]| .]{{1,30}}?\s*=|\s+string\s*=|\s*:=|{_Q}?\s*=>|\s*<-)\s*[bfru]?{_Q}{_STRING}",
+    rf"(?i:{_NAME})\s*(?:=\s*[bfru]?|\(\s*){_Q}{_STRING}",
+    rf"(?i:\b(?:auth\s*=\s*[(\[]|(?:login|\w*auth|authenticate|\w*credentials?)\())\s*{_Q}[^\"'`]*{_Q}\s*,\s*{_Q}{_STRING}",
+    rf"(?i:<{_NAME}>)([^<]+)</",
+    rf"(?i:\b(?:bearer|authorization:\s*\w+|{_NAME}:)\s+){_Q}([^\s\"'`\\|;&)][^\s`\\|;&)]*)",
+    r"""[\w.-]:([^\s:"'/]+)@(?:tcp6?\(|unix\(|\(|/\w|[a-zA-Z][\w.-]*:\d+(?:[\s/"']|$)|(?:localhost|\d+(?:\.\d+){3})\b)""",
+    r"""(?i:jdbc:oracle:\w+:\w+/)([^\s@"']+)@""",
+    r"""(?i:\b(?:identified\s+(?:with\s+\w+\s+)?by|password(?:\s*\()?)\s*)(?:["'\\]{1,5})([^\s"'\\|;&)][^"'\\]*)""",
+    r"""(?i:(?:\b|\\n)(?:requirepass|masterauth|login\s+\S+\s+password)\s+)([^\s"'\\]+)""",
+)
 # Each search may read to the end of the text. Past these limits all the rest is masked, which bounds the time.
 _MAX_DEPTH, _MAX_MATCHES = 4, 200
 _NO_SECRET = re.compile(rb'"?\$(?:\w++|\{(?:env:|input:)?[\w-]++\})?"?|(?i:bearer|basic|token)')
 _LONG_WORD = re.compile(r"[A-Za-z0-9]{24,}+")
+_WORD = re.compile(r"\\[nrt]|[\w+/!@#%^*~.-]{10,}+")
+_RUN = re.compile(r"[A-Za-z0-9]{10,}+")
+# A file, a range of commits, a class of characters.
+_READABLE = re.compile(r"\.[a-z][a-z0-9]{0,4}$|\.\.|a-z")
+_DIGITS = re.compile(r"\d++")
+_HEX = re.compile(r"(?:0x)?[0-9a-fA-F]++|[\dTZ]++")
+# What a shell drops from a word: quotes, and a backslash with or without a line break.
+_DROPPED = r"""(?:\\\r?\n|\$?["']|\\)*?"""
+_SHORTEST_HIDDEN = 4
 
 
-def redact(text: str) -> str:
-    """`text` with everything that is, or stands in the place of, a credential masked."""
+def redact(text: str, secrets: Iterable[str] = ()) -> str:
+    """`text` with everything that is, or stands in the place of, a credential masked.
+
+    `secrets` are values that the caller knows of, as from a command's parsed words.
+    """
+    for secret in sorted(secrets, key=len, reverse=True):
+        text = _without(secret, text)
+    return _WORD.sub(_unless_readable, redact_settled(_masked(text, _FURTHER_PLACES)))
+
+
+def redact_settled(text: str) -> str:
+    """The part of `redact` that never changes."""
+    return _LONG_WORD.sub(_unless_plain, _masked(text, _PLACES))
+
+
+def _without(secret: str, text: str) -> str:
+    """However it was quoted. A short one goes only where it ends a word, so that `-pa` leaves `cat` whole."""
+    if not secret.strip() or secret in MASK:
+        return text
+    spelt = _DROPPED.join(r"(?:\n|\\n)" if c == "\n" else re.escape(c) for c in secret[:200])
+    if len(secret) > 200:
+        spelt += r"""[^\s"']*+"""
+    elif len(secret) < _SHORTEST_HIDDEN:
+        spelt = rf"(?:(?<![\w-])|(?<=\s-\w)){spelt}(?![\w/.-])"
+    return re.sub(spelt, MASK, text)
+
+
+@cache
+def _compiled(places: tuple[str, ...]) -> "re2._Regexp[bytes]":
+    return re2.compile("|".join(places).encode())
+
+
+def _masked(text: str, places: tuple[str, ...]) -> str:
     data = utf8(text)
     pieces, position = [], 0
-    for start, end in _hidden_spans(data):
+    for start, end in _hidden_spans(data, _compiled(places)):
         pieces += [data[position:start], MASK.encode()]
         position = end
-    return _LONG_WORD.sub(_unless_plain, (b"".join(pieces) + data[position:]).decode(errors="replace"))
+    return (b"".join(pieces) + data[position:]).decode(errors="replace")
 
 
-def _hidden_spans(data: bytes, depth: int = 0) -> Iterator[tuple[int, int]]:
-    for count, found in enumerate(_PLACE.finditer(data)):
+def _hidden_spans(data: bytes, places: "re2._Regexp[bytes]", depth: int = 0) -> Iterator[tuple[int, int]]:
+    for count, found in enumerate(places.finditer(data)):
         start, end = found.span(found.lastindex or 0)
         lead = found.start()
         if depth == _MAX_DEPTH or count == _MAX_MATCHES:
             yield lead, len(data)
             return
         # A match's lead-in may itself run over a credential.
-        for inner_start, inner_end in _hidden_spans(data[lead:start], depth + 1):
+        for inner_start, inner_end in _hidden_spans(data[lead:start], places, depth + 1):
             yield lead + inner_start, lead + inner_end
         if not _NO_SECRET.fullmatch(data, start, end):
             yield start, end
@@ -99,3 +159,29 @@ def _unless_plain(word: re.Match[str]) -> str:
     text = word[0]
     is_mixed = text not in (text.lower(), text.upper()) and sum(map(str.isdigit, text)) > 1
     return MASK if is_mixed and is_generated(text[:200]) else text
+
+
+def _unless_readable(word: re.Match[str]) -> str:
+    """A random-looking word with nothing beside it to say what it is. Paths, hashes and UUIDs stay."""
+    text = word[0]
+    if text.startswith(("/", "./", "../", "~/")) or _READABLE.search(text):
+        return text
+    if "/" in text:
+        return MASK if len(text) >= 32 and _is_random(text) and wordiness(text) < 0.4 else text
+    is_random = any(map(_is_random, _RUN.findall(text))) or (
+        _is_mixed(text) and wordiness(text) < 0.4 and _is_random(text)
+    )
+    return MASK if is_random else text
+
+
+def _is_mixed(text: str) -> bool:
+    return sum(map(str.isupper, text)) > 1 and sum(map(str.islower, text)) > 1
+
+
+def _is_random(text: str) -> bool:
+    if _HEX.fullmatch(text) or text.isdigit():
+        return False
+    digits = len(_DIGITS.findall(text))
+    if _is_mixed(text):
+        return wordiness(text) < (0.7 if digits > 1 else 0.5 if digits else 0.4 if len(text) >= 16 else 0)
+    return len(text) >= 16 and digits > 1 and wordiness(text) < 0.7
