@@ -1,6 +1,5 @@
 """Shows a file of credentials by its names, and by those of its values that are plainly no secret."""
 
-import configparser
 import json
 import os
 import re
@@ -11,14 +10,14 @@ import yaml
 
 from guard.model import GuardError
 from guard.secrets import dotenv
-from guard.secrets.names import secrecy
+from guard.secrets.names import name_words, secrecy, strength_of
 from guard.secrets.shapes import find_credential, is_opaque
 from guard.secrets.sightings import MASKED
 from guard.secrets.values import is_plain
 
 _URL = re.compile(r"(?P<scheme>[a-z][\w+.-]*://)(?P<login>[^\s]*@)?(?P<host>[\w.:\[\]-]+)(?P<rest>[/?#]\S*)?")
-_INI_NAME = re.compile(r"[\w./:@\[\] -]+")
-_QUOTES = "'\""
+_SECTION = re.compile(r"\s*\[([\w .:/@\"-]+)\]\s*(?:[#;].*)?")
+_INI_SETTING = re.compile(r"\s*(?P<name>[\w./:@\[\]-]+)\s*(?P<joint>=|:\s)(?P<value>.*)")
 _MOST_VALUES = 100_000
 
 
@@ -32,7 +31,7 @@ def peek(text: str, path: str) -> str:
     for reader in () if "\0" in text or "\ufffd" in text[:4] else readers:
         try:
             return reader(text)
-        except (_NotThisError, ValueError, RecursionError, configparser.Error, yaml.YAMLError):
+        except (_NotThisError, ValueError, RecursionError, yaml.YAMLError):
             continue  # A parser's message quotes the line.
     odd = next((f":{entry.line}" for entry in dotenv.entries(text) if not entry.is_understood), "")
     place = path + (odd if ".env" in os.path.basename(path) else "")
@@ -52,7 +51,8 @@ def _shown(name: str, value: str) -> str:
 def _name(name: str) -> str:
     """A line of base64 that ends in `=` reads as a name, and some files are keyed by token."""
     parts = re.split(r"[^A-Za-z0-9]", name)
-    is_token = any(is_opaque(part) for part in parts) or find_credential(name) or re.search(r"://[^/]*@", name)
+    parts += [name] if name not in (name.lower(), name.upper()) and name[:2] != "//" else []
+    is_token = any(map(is_opaque, parts)) or find_credential(name) or re.search(r"://[^/]*@", name)
     return MASKED if is_token else name
 
 
@@ -67,19 +67,31 @@ def _dotenv(text: str) -> str:
 
 
 def _ini(text: str) -> str:
-    parser = configparser.RawConfigParser(delimiters=("=",), strict=False, default_section="\0", allow_no_value=True)
-    parser.optionxform = str  # type: ignore[assignment, method-assign]
-    parser.read_string(f"[\1]\n{text}")
-    lines = []
-    for section in parser.sections():
-        lines += [] if section == "\1" else [f"[{_name(section)}]"]
-        for name, value in parser.items(section):
-            if (value is None and section == "\1") or not _INI_NAME.fullmatch(name) or ": " in name:
-                raise _NotThisError
-            # Under `[tokens]` the names are the hosts'.
-            label = section if secrecy(section) else name
-            lines.append(MASKED if value is None else f"{_name(name)} = {_shown(label, value.strip(_QUOTES))}")
+    """`configparser` would refuse an `.npmrc`, which has no section and has colons in its names."""
+    lines: list[str] = []
+    section = ""
+    for line in text.split("\n"):
+        if not line.strip() or line.lstrip().startswith(("#", ";")):
+            continue
+        if heading := _SECTION.fullmatch(line):
+            section = heading[1]
+            lines.append(f"[{_name(section)}]")
+        elif section and line[0].isspace() and lines[-1].endswith((MASKED, "= ")):
+            lines.append(f"    {MASKED}")  # It may go on with the value above.
+        elif (setting := _INI_SETTING.fullmatch(line)) and (section or setting["joint"] == "="):
+            value = setting["value"].strip().strip("\"'")
+            shown = MASKED if _holds_secrets(section) else _shown(setting["name"], value)
+            lines.append(f"{_name(setting['name'])} = {shown}")
+        elif section:
+            lines.append(MASKED)
+        else:
+            raise _NotThisError
     return "\n".join(lines)
+
+
+def _holds_secrets(name: str) -> bool:
+    """Under `tokens`, the names are those of hosts or users, and say nothing."""
+    return strength_of(name_words(name)) in ("password", "token") or name in ("data", "stringData", "passwords")
 
 
 def _json(text: str) -> str:
@@ -118,7 +130,7 @@ def _document(document: object) -> object:
                 _name(str(key)): masked(
                     inner,
                     str(label) if is_pair and key == "value" else str(key),
-                    doubted or secrecy(name) in ("password", "token") or name in ("data", "stringData"),
+                    doubted or _holds_secrets(name),
                 )
                 for key, inner in value.items()
             }

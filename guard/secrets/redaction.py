@@ -81,7 +81,7 @@ _FURTHER_PLACES = (
     rf"(?i:\b(?:bearer|authorization:\s*\w+|{_NAME}:)\s+){_Q}([^\s\"'`\\|;&)][^\s`\\|;&)]*)",
     r"""[\w.-]:([^\s:"'/]+)@(?:tcp6?\(|unix\(|\(|/\w|[a-zA-Z][\w.-]*:\d+(?:[\s/"']|$)|(?:localhost|\d+(?:\.\d+){3})\b)""",
     r"""(?i:jdbc:oracle:\w+:\w+/)([^\s@"']+)@""",
-    r"""(?i:\b(?:identified\s+(?:with\s+\w+\s+)?by|password(?:\s*\()?)\s*)(?:["'\\]{1,5})([^\s"'\\|;&)][^"'\\]*)""",
+    r"""(?i:\b(?:identified\s+(?:with\s+\w+\s+)?by|password(?:\s*\(|\s))\s*)(?:["'\\]{1,5})([^\s"'\\|;&)][^"'\\]*)""",
     r"""(?i:(?:\b|\\n)(?:requirepass|masterauth|login\s+\S+\s+password)\s+)([^\s"'\\]+)""",
 )
 # Each search may read to the end of the text. Past these limits all the rest is masked, which bounds the time.
@@ -106,7 +106,7 @@ def redact(text: str, secrets: Iterable[str] = ()) -> str:
     """
     for secret in sorted(secrets, key=len, reverse=True):
         text = _without(secret, text)
-    return _WORD.sub(_unless_readable, redact_settled(_masked(text, _FURTHER_PLACES)))
+    return _WORD.sub(_unless_readable, _LONG_WORD.sub(_unless_plain, _masked(text, _PLACES, _FURTHER_PLACES)))
 
 
 def redact_settled(text: str) -> str:
@@ -131,12 +131,13 @@ def _compiled(places: tuple[str, ...]) -> "re2._Regexp[bytes]":
     return re2.compile("|".join(places).encode())
 
 
-def _masked(text: str, places: tuple[str, ...]) -> str:
+def _masked(text: str, *tables: tuple[str, ...]) -> str:
     data = utf8(text)
     pieces, position = [], 0
-    for start, end in _hidden_spans(data, _compiled(places)):
-        pieces += [data[position:start], MASK.encode()]
-        position = end
+    for start, end in sorted(span for places in tables for span in _hidden_spans(data, _compiled(places))):
+        if start >= position:
+            pieces += [data[position:start], MASK.encode()]
+        position = max(position, end)
     return (b"".join(pieces) + data[position:]).decode(errors="replace")
 
 

@@ -29,6 +29,8 @@ _ONE_WORD = re.compile(r"[A-Z]?[a-z]{1,15}|[A-Z]{1,15}")
 _VARIABLE = re.compile(r"[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++")
 _URL = re.compile(r"[a-zA-Z][\w+.:-]*://")
 _SETTING = re.compile(r"[\w .,:/@*+-]*+")
+_LOGIN = re.compile(r":.*@|:(?!//|\d{1,5}\b|latest\b)")
+_AMOUNT = re.compile(r"\d++[a-z]{0,2}")
 _PIECE = re.compile(r"[^\W_]++")
 _SENSITIVE_WORDS = frozenset("private seed pin otp totp code hash cert webhook license login creds".split())
 
@@ -61,10 +63,10 @@ def is_plain(name: str, value: str) -> bool:
     words = name_words(name)
     if secrecy(name) or not _SENSITIVE_WORDS.isdisjoint(words[-1:]):
         return False
-    if len(value) > 200 or not _SETTING.fullmatch(value) or ("@" in value and ":" in value) or find_credential(value):
+    if len(value) > 200 or not _SETTING.fullmatch(value) or _LOGIN.search(value) or find_credential(value):
         return False
     pieces = _PIECE.findall(value)
-    if names_a_credential(name) and not (value.isdecimal() or _PATH.fullmatch(value) or _URL.match(value)):
+    if names_a_credential(name) and not (_AMOUNT.fullmatch(value) or _PATH.fullmatch(value) or _URL.match(value)):
         return all(piece.isalpha() and _is_plain_piece(piece) for piece in pieces)
     is_mixed = value not in (value.lower(), value.upper()) and any(map(str.isdigit, value))
     if is_mixed and " " not in value and "/" not in value and len(value) >= 8:

@@ -64,6 +64,10 @@ def test_every_format_shows_its_names_and_no_secret(name, text, kept, secret):
     assert (kept in shown, secret in shown) == (True, False)
 
 
+def test_base64_is_not_taken_for_a_name():
+    assert peek(b64(PASSWORD + "!"), "token") == f"{MASKED}={MASKED}"
+
+
 def test_json_stays_json():
     assert json.loads(peek(json.dumps({"port": 80, "pin": 4711, TOKEN: None}), "a.json")) == {
         **{"port": 80, "pin": MASKED, MASKED: None}
@@ -80,13 +84,12 @@ def test_json_stays_json():
         (".pgpass", f"db:5432:app:me:{PASSWORD}"),
         (".git-credentials", f"https://me:{PASSWORD}@example.com"),
         ("token", PASSWORD),
-        ("token", b64(PASSWORD + "!")),
         ("a.json", f'{{"password": {PASSWORD}}}'),
         ("a.yml", f"a: [{PASSWORD}"),
         ("a.yml", "".join(f"k{n}: &k{n} [{', '.join([f'*k{n - 1}' if n else 'x'] * 9)}]\n" for n in range(12))),
         ("environ", f"A=1\0B={PASSWORD}\0"),
     ],
-    ids=range(12),
+    ids=range(11),
 )
 def test_a_file_that_cannot_be_parsed_is_refused_without_quoting_it(name, text):
     with pytest.raises(GuardError, match="is not dotenv") as refusal:
