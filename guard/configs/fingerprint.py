@@ -12,7 +12,7 @@ from guard.configs.endpoint import parse_endpoint
 from guard.configs.launch import Launch
 from guard.configs.runners import LAUNCHERS, PYTHON_CHOICE, RUNTIME_IMAGES, Runner
 from guard.configs.variables import HOME, REFERENCE, WORKSPACE, name_of, names_in, with_folders
-from guard.secrets import MASK, names_a_credential, redact, secrets_in_words, without_userinfo
+from guard.secrets import MASK, names_a_credential, redact_settled, secrets_in_words, without_userinfo
 
 # Variables that decide where a program or a package comes from.
 _SOURCE_VARIABLES = frozenset(
@@ -52,7 +52,7 @@ def of_launch(launch: Launch, env: Mapping[str, str], cwd: str | None = None, en
     for name, value in sorted(variables):
         if _chooses_source(name):
             plain = without_userinfo(value)
-            is_private = names_a_credential(name) or redact(plain) != plain
+            is_private = names_a_credential(name) or redact_settled(plain) != plain
             parts.append(_word(f"{name}={digest([plain]) if is_private else plain}"))
         elif name in used:
             parts.append(_word(f"${name}") + f"={digest(_without_secrets([f'{name}={value}']))}")
