@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from guard.daemon.scrub import scrub
 from guard.engine.dotenvs import known_secrets
+from guard.model import GuardError
 from guard.project.snapshot import Snapshot
 from guard.secrets import MASKED, Sighting
 from guard.secrets.masking import mask, withhold
@@ -35,7 +36,9 @@ def screen(value: object, replaceable: bool, snapshot: Snapshot) -> Screened:
     try:
         masked, seen = mask(value, known_secrets(snapshot.project))
     except Exception as error:
-        notice = f"[withheld: guard could not check this result for credentials ({type(error).__name__})]"
+        # Any other error's text might quote the result.
+        cause = error if isinstance(error, GuardError) else type(error).__name__
+        notice = f"[withheld: guard could not check this result for credentials: {cause}. Ask for less of it.]"
         return Screened(withhold(value, notice), masked=(_UNCHECKED,)) if masks else Screened(leaked=(_UNCHECKED,))
     if not seen:
         return Screened()

@@ -49,12 +49,14 @@ _VAULTS = tuple(
     for folder in (
         "~/.gnupg ~/.password-store ~/.aws/sso ~/.aws/cli ~/.azure ~/.config/gcloud ~/.oci ~/.config/op "
         "~/.local/share/keyrings ~/library/keychains /library/keychains ~/library/cookies /etc/ssl/private "
-        "/run/secrets /var/run/secrets ~/.mcp-auth ~/.copilot/mcp-oauth-config ~/.openclaw/credentials"
+        "/run/secrets /var/run/secrets ~/.mcp-auth ~/.copilot/mcp-oauth-config ~/.openclaw/credentials "
+        "~/.local/state/guard/undo"
     ).split()
 )
 _OPEN_IN_VAULTS = (".conf", ".log", ".pub", "/config", "/config_default", "/active_config", "/namespace", "/ca.crt")
 _HOLDERS = frozenset(
-    "~/.ssh ~/.aws ~/.kube ~/.docker ~/.config/gh ~/.config/sops ~/.config/sops/age ~/.config/github-copilot".split()
+    "~/.ssh ~/.aws ~/.kube ~/.docker ~/.config/gh ~/.config/sops ~/.config/sops/age ~/.config/github-copilot "
+    "~/.local/state/guard".split()
 )
 # macOS's places for what other systems keep in `~/.config`.
 _TWINS = ("~/library/application support/", "~/library/preferences/")

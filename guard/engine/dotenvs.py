@@ -4,6 +4,7 @@ import os
 import time
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 
 from guard.model import MIB, GuardError
 from guard.project.locate import Project
@@ -13,9 +14,11 @@ from guard.secrets.names import is_dotenv
 from guard.text import read_bytes
 
 MAX_DEPTH, MAX_FOLDERS = 4, 2000
-_NEAR_FOLDERS = 40
+_NEAR_FOLDERS = 32
 """This many of the shallowest folders are looked at for every call, and the others every `_SETTLED_NS`."""
 _SETTLED_NS = 2_000_000_000
+_TICK_NS = 50_000_000
+"""Longer than the clock's step, on a disk that keeps fractions of a second."""
 _NOT_OURS = frozenset("node_modules vendor venv site-packages __pycache__ target dist build".split())
 _HIDDEN_AND_OURS = frozenset(".devcontainer .docker .vercel .config .envs .env".split())
 
@@ -28,6 +31,9 @@ class _Listing:
     folders: tuple[str, ...] = ()
 
 
+_UNREADABLE = _Listing(None)
+
+
 class _Tree:
     def __init__(self, root: str) -> None:
         self._root, self._walked_ns = root, -_SETTLED_NS
@@ -36,10 +42,8 @@ class _Tree:
 
     def dotenvs(self) -> list[str]:
         now, before = time.monotonic_ns(), self._listings
-        if now - self._walked_ns < _SETTLED_NS and all(
-            _listing(folder, listing) == listing
-            for _, (folder, listing) in zip(range(_NEAR_FOLDERS), before.items(), strict=False)
-        ):
+        near = islice(before.items(), _NEAR_FOLDERS)
+        if now - self._walked_ns < _SETTLED_NS and all(_listing(folder, seen) is seen for folder, seen in near):
             return self._found
         listings, queue = {}, [(self._root, 0)]
         for folder, depth in queue:
@@ -59,9 +63,10 @@ def _listing(folder: str, before: _Listing | None) -> _Listing:
         with os.scandir(folder) as found:
             inside = [(entry.name, entry.path, entry.is_dir(follow_symlinks=False)) for entry in found]
     except OSError:
-        return _Listing(None)
+        return _UNREADABLE
+    tick = _TICK_NS if changed % 1_000_000_000 else _SETTLED_NS
     return _Listing(
-        changed if time.time_ns() - changed > _SETTLED_NS else None,
+        changed if time.time_ns() - changed > tick else None,
         tuple(sorted(path for name, path, is_dir in inside if not is_dir and is_dotenv(name.lower()))),
         tuple(sorted(path for name, path, is_dir in inside if is_dir and _is_ours(name))),
     )

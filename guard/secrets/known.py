@@ -14,7 +14,7 @@ from guard.secrets.dotenv import Entry, entries
 from guard.secrets.labelled import labelled_secrets
 from guard.secrets.names import PUBLIC_WORDS, name_words, secrecy
 from guard.secrets.shaped import shaped_secrets
-from guard.secrets.shapes import bytewise, is_opaque, utf8
+from guard.secrets.shapes import bytewise, is_opaque, looks, utf8
 from guard.secrets.sightings import Sighting, Span
 from guard.secrets.values import is_placeholder, is_secret
 
@@ -146,7 +146,9 @@ class Known:
 
     def spans(self, data: bytes) -> Iterator[Span]:
         position = 0
-        while self._clue and (found := self._clue.search(data, position)):
+        for _ in looks():
+            if not self._clue or not (found := self._clue.search(data, position)):
+                return
             start = found.start()
             clues = cast(list[int], self._which.Match(data[start : start + 32 * _HEAD]) or [])
             spans = [span for clue in clues for form in self._by_clue[clue] if (span := form.around(data, start))]

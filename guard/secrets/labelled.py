@@ -5,16 +5,22 @@ a place looks like data, the more its value must look like a secret.
 """
 
 import re
+import sys
 from collections.abc import Iterator
 
-from guard.secrets.names import Strength, name_words, secrecy
-from guard.secrets.shapes import compiled, is_opaque, wordiness
+from guard.secrets.names import KEY_KINDS, Strength, name_words, secrecy
+from guard.secrets.shapes import compiled, is_opaque, looks, wordiness
 from guard.secrets.sightings import Sighting, Span
 from guard.secrets.values import is_placeholder, is_secret
 
 # A zero byte stands between the strings of a structured result, and so counts as a quote.
 _QUOTE = r"""(?:\\*["'`]|\x00)"""
-_STEM = "pass|pwd|secret|token|key|credential|auth|salt|pepper|mnemonic|_pat|_pw"
+_STEM = "pass|pwd|secret|token|credential|auth|salt|pepper|mnemonic|psk|_pat|_pw"
+_ENDING = (
+    rf"(?:{_STEM}|passw(?:or)?d|passphrase|credentials|authorization|(?:{'|'.join(sorted(KEY_KINDS))}|priv)[_-]?key"
+    r"|key[_-]?(?:base|data))\d{0,2}"
+)
+_VARIABLE = rf"(?:{_STEM.upper()}|KEY)[A-Z0-9_]*"
 # The last form is a list of `name` and `value` pairs, as Kubernetes and the clouds print an environment.
 _JOINT = (
     rf"(?:{_QUOTE}?\]?(?:(?:: ?(?:str|string))?[ \t]*(?:=>|:=|=)|[ \t]*:)"
@@ -24,17 +30,18 @@ _SCHEME = "(?:(?:[Bb]earer|[Bb]asic|[Tt]oken|Bot) )?"
 # No value holds `=` or `:` before what makes it worth a look, so no text is searched twice.
 _WORTH_A_LOOK = r"""(?:[^\s\x00"'`=:(,;\\]*?[0-9!@#%^+~]|[\w/-]{20})"""
 _CANDIDATE = (
-    rf"(?i:{_STEM})[\w-]{{0,24}}?{_JOINT}{_QUOTE}?{_SCHEME}{_WORTH_A_LOOK}"
-    rf"""|(?:{_STEM.upper()})[A-Z0-9_]{{0,24}}={_QUOTE}?[^\s\x00"'`$]"""
+    rf"(?:(?i:{_ENDING})|{_VARIABLE}){_JOINT}{_QUOTE}?{_SCHEME}{_WORTH_A_LOOK}"
+    rf"""|{_VARIABLE}={_QUOTE}?[^\s\x00"'`$]"""
     r"""|://[^\s\x00/:@"'\\]*:[^\s\x00/"'\\]+@|:[^\s\x00/:@"'\\]+@tcp\(|Bearer [\w.~+/-]{16}"""
 )
 _NAME_END = re.compile(rb"[\w-]*+")
 _NAME_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 _LEAD = re.compile(f"({_JOINT})({_QUOTE}?)({_SCHEME})".encode())
-_LONGEST = 8192
-_WORD = re.compile(rb"""[^\s\x00"'`\\]{0,%d}+""" % _LONGEST)
-_FIELD = re.compile(rb"""[^\s\x00"'`\\&;,<>)\]}]{0,%d}+""" % _LONGEST)
-_QUOTED = re.compile(rb"""[^\n\r\x00"'`\\]{0,%d}+""" % _LONGEST)
+_JUDGED = 300
+"""How much of a value is looked at. All of it is masked."""
+_WORD = re.compile(rb"""[^\s\x00"'`\\]*+""")
+_FIELD = re.compile(rb"""[^\s\x00"'`\\&;,<>)\]}]*+""")
+_QUOTED = re.compile(rb"""[^\n\r\x00"'`\\]*+""")
 _CODE = re.compile(r"[(\[{]|^[*&!@$<%#:=-]|->|::|^[A-Za-z_]\w*+(?:[?!]?\.[A-Za-z_]\w*+)++[,;)]*$")
 _NO_TOKEN = re.compile(r"[\[{<]|^[~^>=]*+\d++\.\d|^\w{1,10}+(?:\.\w{1,10}+){2,}+$")
 _NO_LOGIN = re.compile(r"[$<{\[*]|%(?![0-9A-Fa-f]{2})|&lt;|pserver:|\d++,")
@@ -46,7 +53,9 @@ _NEXT_FIELD = re.compile(rb"[&;](?:[\w .-]{1,40}=|$)|[,;)]++$")
 
 def labelled_secrets(data: bytes) -> Iterator[Span]:
     search, position = compiled(_CANDIDATE).search, 0
-    while found := search(data, position):
+    for _ in looks():
+        if not (found := search(data, position)):
+            return
         start, end = found.span()
         if data.startswith(b":", start):
             span, position = _login(data, start, end), end
@@ -60,8 +69,8 @@ def labelled_secrets(data: bytes) -> Iterator[Span]:
             position = max(position, span.end)
 
 
-def _end(pattern: re.Pattern[bytes], data: bytes, start: int) -> int:
-    found = pattern.match(data, start)
+def _end(pattern: re.Pattern[bytes], data: bytes, start: int, limit: int = sys.maxsize) -> int:
+    found = pattern.match(data, start, limit)
     return found.end() if found else start
 
 
@@ -79,9 +88,10 @@ def _login(data: bytes, start: int, end: int) -> Span | None:
 
 
 def _bearer(data: bytes, start: int) -> Span | None:
-    end = _end(_FIELD, data, start)
-    value = data[start:end].decode(errors="replace")
-    return Span(start, end, Sighting("bearer token")) if is_opaque(value) and not is_placeholder(value) else None
+    value = data[start : _end(_FIELD, data, start, start + _JUDGED)].decode(errors="replace")
+    if not is_opaque(value) or is_placeholder(value):
+        return None
+    return Span(start, _end(_FIELD, data, start), Sighting("bearer token"))
 
 
 def _assigned(data: bytes, stem: int, name_end: int) -> Span | None:
@@ -95,7 +105,8 @@ def _assigned(data: bytes, stem: int, name_end: int) -> Span | None:
     if outside.endswith(b":" if joint == b":" else b"::") or (joint == b"=" and name.startswith("X-Amz-")):
         return None  # The name of a resource or a type, and a signed link, which is there to be followed.
     start = lead.end()
-    end = _end(_QUOTED if quote else _WORD if is_variable else _FIELD, data, start)
+    extent = _QUOTED if quote else _WORD if is_variable else _FIELD
+    end = _end(extent, data, start, start + _JUDGED)
     if is_variable and not quote and (following := _NEXT_FIELD.search(data, start, end)):
         end = following.start()
     value = data[start:end].decode(errors="replace")
@@ -112,6 +123,7 @@ def _assigned(data: bytes, stem: int, name_end: int) -> Span | None:
             return None
     elif not is_secret(strength, value) or (strength == "token" and _describes(name, value, bool(quote))):
         return None
+    end = _end(extent, data, end) if end == start + _JUDGED else end
     kind = "password" if strength == "password" else "secret"
     return Span(start, end, Sighting(kind, "" if is_opaque(name) and len(name) > 24 else name.lstrip("-")))
 
@@ -119,7 +131,7 @@ def _assigned(data: bytes, stem: int, name_end: int) -> Span | None:
 def _is_telling(name: str) -> bool:
     """`STRIPE_KEY` and `SECRET_KEY_BASE` are; a bare `key` or `session` is any table's."""
     words = name_words(name)
-    if name.isupper() and len(words) > 1:
+    if name.isupper():
         return words[-1] in ("key", "auth") or any(secrecy(word) in ("password", "token") for word in words)
     return words in (["auth"], ["secret", "key", "base"], ["client", "key", "data"])
 

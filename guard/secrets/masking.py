@@ -2,7 +2,7 @@
 
 import json
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import accumulate
 
 from guard.secrets.known import Known
@@ -16,11 +16,11 @@ def mask(value: object, known: Known | None = None) -> tuple[object, tuple[Sight
 
     All its strings are searched as one text, each after its key: that is quick, and a key may be what names a secret.
     """
-    texts = list(_strings(value))
-    pieces = [text.encode(errors="surrogatepass") for text in texts]
-    spans = find_secrets(b"\0".join(pieces), known)
+    texts = _strings(value, [])
+    spans = find_secrets("\0".join(texts).encode(errors="surrogatepass"), known)
     if not spans:
         return value, ()
+    pieces = [text.encode(errors="surrogatepass") for text in texts]
     starts = [0, *accumulate(len(piece) + 1 for piece in pieces)]
     cuts: dict[int, list[tuple[int, int]]] = {}
     for start, end, _ in spans:
@@ -55,16 +55,21 @@ def find_secrets(data: bytes, known: Known | None = None) -> list[Span]:
     return spans
 
 
-def _strings(value: object) -> Iterator[str]:
+def _strings(value: object, found: list[str]) -> list[str]:
+    """Adds the strings and the keys to `found`. A key gets one more character, which says whether a string follows."""
     if isinstance(value, str):
-        yield value
+        found.append(value)
     elif isinstance(value, dict):
         for key, inner in value.items():
-            yield f"{key}:" if isinstance(inner, str) else f"{key};"
-            yield from _strings(inner)
+            if isinstance(inner, str):
+                found += (f"{key}:", inner)
+            else:
+                found.append(f"{key};")
+                _strings(inner, found)
     elif isinstance(value, list):
         for inner in value:
-            yield from _strings(inner)
+            _strings(inner, found)
+    return found
 
 
 def _rebuilt(value: object, following: Callable[[], str]) -> object:

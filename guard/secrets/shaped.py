@@ -5,19 +5,29 @@ import binascii
 import re
 from collections.abc import Iterator
 
-from guard.secrets.shapes import ANY_TOKEN, JWT, KEY_HEADER, compiled, looks_random, stands_alone, token_kind, wordiness
+from guard.secrets.shapes import (
+    JWT,
+    KEY_HEADER,
+    TOKEN_CLUE,
+    compiled,
+    looks,
+    looks_random,
+    stands_alone,
+    token_at,
+    wordiness,
+)
 from guard.secrets.sightings import Sighting, Span
 
 _KEY_FOOTER = KEY_HEADER.replace("BEGIN", "END")
 _PUTTY = r"Private-Lines: \d+"
 _ENCODED_PEM = "LS0tLS1CRUdJTi"
-_CANDIDATE = f"{KEY_HEADER}|{_KEY_FOOTER}|{_PUTTY}|{_ENCODED_PEM}|{JWT}|{ANY_TOKEN}"
+_CANDIDATE = f"{KEY_HEADER}|{_KEY_FOOTER}|{_PUTTY}|{_ENCODED_PEM}|{JWT}|{TOKEN_CLUE}"
 _PRIVATE_KEY = Sighting("private key")
 
-_BREAK = rb"(?:\r?\n|(?:\\++r)?\\++n)"
-_BASE64 = rb"(?:[A-Za-z0-9+/=]|\\++/)"
+_BREAK = rb"(?:\r?\n|(?:\\{1,4}r)?\\{1,4}n)"
+_BASE64 = rb"(?:[A-Za-z0-9+/=]|\\{1,4}/)"
 # Between two lines of a key there may be quotes, a line number, a file's name or a diff's sign.
-_PIECE = re.compile(rb"\\++[nrt]|(%b)|(%b++)" % (_KEY_FOOTER.encode(), _BASE64))
+_PIECE = re.compile(rb"\\{1,4}[nrt]|(%b)|(%b++)" % (_KEY_FOOTER.encode(), _BASE64))
 _LONGEST_GAP = 200
 _QUOTE = re.compile(rb"""["'\x00]""")
 _LINE_END = re.compile(rb"""[\r\n\\"'\x00]|\Z""")
@@ -28,7 +38,9 @@ _PUBLIC_CLAIMS = (b'"1234567890"', b'"role":"anon"', b"supabase-demo")
 
 def shaped_secrets(data: bytes) -> Iterator[Span]:
     search, position = compiled(_CANDIDATE).search, 0
-    while found := search(data, position):
+    for _ in looks():
+        if not (found := search(data, position)):
+            return
         start, end = found.span()
         if data.startswith((b"-----BEGIN", b"Private-Lines"), start):
             spans = _key(data, start, end)
@@ -41,8 +53,8 @@ def shaped_secrets(data: bytes) -> Iterator[Span]:
         elif data.endswith(b"X-Amz-Credential=", 0, start):
             spans = []  # A signed link names its key, and gives nothing of it away.
         else:
-            kind = _jwt_kind(data, start, end) if data.startswith(b"eyJ", start) else token_kind(data, start, end)
-            spans = [Span(start, end, Sighting(kind))] if kind else []
+            token = (_web_token if data.startswith(b"eyJ", start) else token_at)(data, start, end)
+            spans = [token] if token else []
         yield from spans
         position = max(end, spans[-1].end) if spans else end
 
@@ -76,11 +88,12 @@ def _is_key_line(run: bytes) -> bool:
     return len(run) >= 20 and len(set(text)) > 8 and text != text.lower() and wordiness(text) < 0.7
 
 
-def _jwt_kind(data: bytes, start: int, end: int) -> str | None:
+def _web_token(data: bytes, start: int, end: int) -> Span | None:
     _, claims, signature = data[start:end].split(b".")
     is_public = any(claim in _decoded(claims[:2000]) for claim in _PUBLIC_CLAIMS)
     is_signed = len(signature) >= 20 and looks_random(signature[:200].decode())
-    return "JSON web token" if is_signed and not is_public and stands_alone(data, start) else None
+    is_secret = is_signed and not is_public and stands_alone(data, start)
+    return Span(start, end, Sighting("JSON web token")) if is_secret else None
 
 
 def _decoded(text: bytes) -> bytes:

@@ -3,12 +3,14 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
 
 import re2
 
-from guard.model import MIB
+from guard.model import MIB, GuardError
+from guard.secrets.sightings import Sighting, Span
 
 # What each issuer's tokens look like. The random part is checked separately, by `looks_random`.
 # Stored fingerprints depend on this first table, so it never changes: a new shape goes into the second.
@@ -84,6 +86,10 @@ KEY = KEY_HEADER + r"""(?:[\s"'+,#>]|\\+[nr]|[A-Z][\w-]+: [^\n]*\n)*[A-Za-z0-9+/
 JWT = r"eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}"
 SETTLED_TOKEN = rf"\b(?:{'|'.join(_SETTLED.values())})"
 ANY_TOKEN = "|".join(pattern for _, pattern in TOKENS)
+# Some tokens start with random characters and have their mark inside. Searching from that mark is several times faster.
+_BEFORE_MARK = {b"JQQJ9": 52, b".atlasv1.": 14, b"7Q~": 3, b"8Q~": 3}
+TOKEN_CLUE = "|".join(re.sub(r"^\[[^]]+\]\{\d+\}", "", pattern) for _, pattern in TOKENS)
+MOST_LOOKS = 50_000
 
 _PLACEHOLDER_WORDS = (
     "example", "xxxx", "your", "dummy", "placeholder", "changeme", "redacted", "sample", "fake", "replace",
@@ -128,9 +134,11 @@ def is_opaque(value: str) -> bool:
 def find_credential(content: str | bytes) -> str | None:
     """The kind of the first private key or real-looking token in `content`."""
     data = utf8(content)
-    for found in compiled(f"{KEY}|{ANY_TOKEN}").finditer(data):
-        if kind := _key_kind(found.group()) or token_kind(data, *found.span()):
+    for found in compiled(f"{KEY}|{TOKEN_CLUE}").finditer(data):
+        if kind := _key_kind(found.group()):
             return kind
+        if token := token_at(data, *found.span()):
+            return token.sighting.kind
     return None
 
 
@@ -143,12 +151,20 @@ def find_settled(text: str) -> str | None:
     return None
 
 
-def token_kind(data: bytes, start: int, end: int) -> str | None:
-    """Whose token a match of `ANY_TOKEN` is. None for an example, and for a piece of a longer word."""
+def token_at(data: bytes, start: int, end: int) -> Span | None:
+    """The token around a match of `TOKEN_CLUE`. None for an example, and for a piece of a longer word."""
+    start = max(0, start - next((size for mark, size in _BEFORE_MARK.items() if data.startswith(mark, start)), 0))
     token = data[start : min(end, start + 1000)]
     if not stands_alone(data, start) or not looks_random(text := token.decode(errors="replace")):
         return None
-    return None if wordiness(text[-32:]) > 0.85 else _issuer(token, TOKENS)
+    kind = wordiness(text[-32:]) <= 0.85 and _issuer(token, TOKENS)
+    return Span(start, end, Sighting(kind)) if kind else None
+
+
+def looks() -> Iterator[int]:
+    """One for each place that a search stops to look at. This keeps a search within the hook's deadline."""
+    yield from range(MOST_LOOKS)
+    raise GuardError(f"it has more than {MOST_LOOKS:,} places that may hold one")
 
 
 def stands_alone(data: bytes, start: int) -> bool:

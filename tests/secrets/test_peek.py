@@ -70,7 +70,9 @@ def test_base64_is_not_taken_for_a_name():
 
 def test_json_stays_json():
     assert json.loads(peek(json.dumps({"port": 80, "pin": 4711, TOKEN: None}), "a.json")) == {
-        **{"port": 80, "pin": MASKED, MASKED: None}
+        "port": 80,
+        "pin": MASKED,
+        MASKED: None,
     }
 
 
