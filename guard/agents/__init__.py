@@ -1,1 +1,1 @@
-"""One module per agent: its payloads, its replies and its hook config."""
+"""One file per agent, holding all that is known of it. `registry` lists them."""

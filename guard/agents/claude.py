@@ -1,124 +1,96 @@
-"""Claude Code: its payloads, its replies and its hook config."""
+"""Claude Code."""
 
-from guard.agents import tools
+import codecs
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from guard.agents import dialect, tools
+from guard.agents.agent import Agent, Folders, Probe, Scope, Setup, Trial
+from guard.agents.client import Client, Grant, RepositoryStore, Store, UserFiles, grants, system_data
 from guard.agents.command import TIMEOUT_SECONDS
-from guard.agents.event import Duration, Event, Origin, Payload, Phase, Reply, Result
+from guard.agents.event import Asking, Event, Fields, Origin, Phase, Reply, Result
+from guard.agents.hookfile import Flaw, HookFile, HookFormat, Types, group_faults, quoted, type_faults
+from guard.agents.names import renamed
 from guard.agents.tools import Input, Tool
-from guard.jsonc import Json
-from guard.model import Caller, Verdict
-from guard.policy.patterns import renamed
+from guard.jsonc import Json, strings, table, value_at
+from guard.model import Action, Caller, Fetch, Read, Shell, Verdict, Write
 
+SETTINGS, LOCAL_SETTINGS = ".claude/settings.json", ".claude/settings.local.json"
+SKILL_COMMAND = "PreSkillShellCommand"
 PHASES = {
     "PreToolUse": Phase.GATE,
+    SKILL_COMMAND: Phase.GATE,
     "ConfigChange": Phase.SETTINGS,
     "SessionStart": Phase.SESSION,
     "PostToolUse": Phase.RESULT,
     "PostToolUseFailure": Phase.RESULT,
 }
 _UNUSED = """
-    CwdChanged DirectoryAdded Elicitation ElicitationResult ErrorOccurred FileChanged InstructionsLoaded MessageDisplay
-    Notification PermissionDenied PermissionRequest PostCompact PostModelSwitch PostToolBatch PreCompact PreModelSwitch
-    SessionEnd Setup Stop StopFailure SubagentStart SubagentStop TaskCompleted TaskCreated TeammateIdle
+    CwdChanged DirectoryAdded Elicitation ElicitationResult ErrorOccurred FileChanged InstructionsLoaded Interrupt
+    MessageDisplay Notification PermissionDenied PermissionRequest PostCompact PostModelSwitch PostToolBatch PreCompact
+    PreModelSwitch SessionEnd Setup Stop StopFailure SubagentStart SubagentStop TaskCompleted TaskCreated TeammateIdle
     UserPromptExpansion UserPromptSubmit WorktreeCreate WorktreeRemove
 """.split()
 EVENTS = dict.fromkeys(_UNUSED, Phase.OTHER) | PHASES
 
-TOOLS = {
+
+def _monitor(given: Input) -> Iterator[Action]:
+    """It watches a command or a WebSocket."""
+    if given.optional("command") is None and isinstance(url := value_at(given.value, "ws", "url"), str):
+        yield Fetch(url)
+    else:
+        yield Shell(given.text("command"), given.cwd)
+
+
+def _exit_worktree(given: Input) -> Iterator[Action]:
+    """Without the flag, the tool refuses to remove a work tree that has changes or commits of its own."""
+    if given.optional("action") != "keep" and value_at(given.value, "discard_changes"):
+        yield Shell('git worktree remove --force . && git branch -D "$branch"', given.cwd)
+
+
+def _upload(given: Input) -> Iterator[Action]:
+    yield from map(Read, given.resolved(*given.texts("file_path", "file_paths", "files", "local_path", "scriptPath")))
+    if folder := given.optional("out_dir"):
+        yield Write(os.path.join(given.absolute(folder), given.optional("asset_id") or "asset"))
+
+
+TOOLS = tools.by_name({
     "Bash": tools.shell(),
-    "Monitor": tools.shell(),
+    "PowerShell": tools.shell(dialect="powershell"),
+    "Monitor": Tool("shell", _monitor),
+    "ExitWorktree": Tool("shell", _exit_worktree),
     "Read": tools.reader("file_path"),
     "Grep": tools.searcher("path"),
-    "Write": tools.writer("file_path"),
-    "Edit": tools.writer("file_path"),
-    "MultiEdit": tools.writer("file_path"),
+    "Artifact Projects SendUserFile Workflow": Tool("read", _upload),
+    "Write Edit MultiEdit": tools.writer("file_path"),
     "NotebookEdit": tools.writer("notebook_path"),
     "WebFetch": tools.fetcher("url"),
     "WebSearch": tools.web_searcher("query"),
-    "ReadMcpResourceTool": tools.resource("claude"),
-    "ListMcpResourcesTool": tools.resource("claude"),
-}
-_SETTINGS_FILE = Tool("config", tools.writer("file_path").actions)
+    "ReadMcpResourceTool ReadMcpResourceDirTool": tools.resource("claude"),
+    "ListMcpResourcesTool": tools.resource("claude", listing=True),
+})  # fmt: skip
+_SETTINGS_FILE = Tool("config", lambda given: map(Write, given.resolved(*given.texts("file_path"))))
 
 
-class ClaudePayload(Payload):
-    mcp_server: object = None
-    file_path: object = None
-    duration_ms: Duration = None
-    tool_response: object = None
-    error: object = None
-
-
-def hooks(command: str) -> dict[str, Json]:
-    """The `hooks` object of a settings file."""
-
-    def group(phase: Phase) -> Json:
-        handler: dict[str, Json] = {"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}
-        if phase in (Phase.GATE, Phase.SETTINGS):
-            handler["onFailure"] = "block"
-        # Cursor, which reads this file too, skips a group without a matcher and mistranslates most others.
-        return [{"matcher": "*", "hooks": [handler]}]
-
-    return {event: group(phase) for event, phase in PHASES.items()}
-
-
-def recognises(fields: dict[str, object]) -> bool:
-    return fields.get("hook_event_name") in EVENTS
-
-
-def read(fields: dict[str, object], origin: Origin) -> Event:
-    payload = ClaudePayload.of(fields)
-    caller = Caller("claude", origin.env, masks=payload.tool_name != "Monitor")
-    tool = _tool(payload) if uses_tool(payload) else None
-    return event_of(payload, origin, caller, tool, Result(payload.tool_response, replaceable=True))
-
-
-def uses_tool(payload: Payload) -> bool:
-    phase = EVENTS[payload.hook_event_name]
-    return phase is Phase.GATE or (phase is Phase.RESULT and bool(payload.tool_name))
-
-
-def event_of(payload: ClaudePayload, origin: Origin, caller: Caller, tool: Tool | None, success: Result) -> Event:
-    """Also for the other agents that speak this dialect."""
+def read(fields: Fields, origin: Origin) -> Event:
+    payload = dialect.ToolPayload.of(fields)
     hook, phase = payload.hook_event_name, EVENTS[payload.hook_event_name]
     start = Input(None, origin.cwd or origin.home, origin.home)
     cwd = start.absolute(payload.cwd or origin.claude_project)
-    use = None
-    if tool:
-        given = Input(payload.tool_input, cwd, origin.home)
-        use = tool.use(payload.required_tool(), given, finished=phase is Phase.RESULT)
-    elif phase is Phase.SETTINGS and payload.file_path is not None:
-        use = _SETTINGS_FILE.use(hook, Input({"file_path": payload.file_path}, cwd, origin.home))
-    failed = hook == "PostToolUseFailure"
-    result = Result(payload.error, replaceable=False) if failed else success
-    return Event(
-        caller,
-        hook,
-        phase if use or phase in (Phase.SESSION, Phase.RESULT) else Phase.OTHER,
-        directory=start.absolute(origin.claude_project or cwd),
-        conversation=payload.session_id,
-        tool_use_id=payload.tool_use_id,
-        use=use,
-        outcome="failed" if failed else "ok",
-        duration_ms=payload.duration_ms,
-        tool=payload.tool_name or "",
-        result=result if phase is Phase.RESULT else None,
-        parent=payload.parent_agent_id,
-    )
+    tool = _tool(payload.required_tool(), fields.get("mcp_server")) if dialect.names_tool(payload, phase) else None
+    tool, arguments = (_SETTINGS_FILE, fields) if phase is Phase.SETTINGS else (tool, payload.tool_input)
+    # What a skill's command or a monitor prints reaches the model as part of a prompt.
+    caller = Caller("claude", origin.env, masks=hook != SKILL_COMMAND and payload.tool_name != "Monitor")
+    directory, given = start.absolute(origin.claude_project or cwd), Input(arguments, cwd, origin.home)
+    result = Result(payload.tool_response, replaceable=True)
+    asking = Asking.RUNS if hook == SKILL_COMMAND else Asking.PROMPTS  # there, an ask blocks and prompts nobody
+    return dialect.event_of(payload, phase, caller, directory, tool, given, result, asking=asking)
 
 
-def _tool(payload: ClaudePayload) -> Tool | None:
-    name, given = payload.required_tool(), payload.tool_input
-    if name.startswith("mcp__"):
-        return _mcp_tool(name.removeprefix("mcp__"), payload.mcp_server)
-    if isinstance(given, dict):
-        watches_socket = name == "Monitor" and "ws" in given and "command" not in given
-        lists_every_server = name == "ListMcpResourcesTool" and not given.get("server")
-        if watches_socket or lists_every_server:
-            return None
-    return TOOLS.get(name)
-
-
-def _mcp_tool(joined: str, declared: object) -> Tool:
+def _tool(name: str, declared: object) -> Tool | None:
+    if (joined := name.removeprefix("mcp__")) == name:
+        return TOOLS.get(name)
     if declared is None:  # an older build
         return tools.mcp(None, joined, "claude", joiner="__")
     server = Input(declared, "", "").text("name")
@@ -128,19 +100,145 @@ def _mcp_tool(joined: str, declared: object) -> Tool:
     return tools.mcp(server, tool or joined, "claude")
 
 
-def reply(event: Event, verdict: Verdict, reason: str) -> Reply:
-    """For a session's start, `reason` is what to tell the model."""
-    if event.phase is Phase.SESSION and reason:
-        return Reply({"hookSpecificOutput": {"hookEventName": event.hook, "additionalContext": reason}})
-    if verdict is Verdict.ALLOW:
-        return Reply({})  # "allow" would skip the user's own prompt
-    if event.phase is Phase.SETTINGS:
-        return Reply({"decision": "block", "reason": reason}, stderr=reason)
-    output = {"hookEventName": event.hook, "permissionDecision": str(verdict), "permissionDecisionReason": reason}
-    return Reply({"hookSpecificOutput": output})
+def _reply(event: Event, verdict: Verdict, reason: str) -> Reply:
+    if event.phase is Phase.SETTINGS and verdict is not Verdict.ALLOW:
+        return Reply(dialect.block(reason).stdout, stderr=reason)
+    return dialect.reply(event, verdict, reason)
 
 
-def reply_to_result(event: Event, replacement: object, note: str) -> Reply:
-    output = {} if replacement is None else {"updatedToolOutput": replacement}
-    output |= {"additionalContext": note} if note else {}
-    return Reply({"hookSpecificOutput": {"hookEventName": event.hook, **output}} if output else {})
+def _reply_to_result(event: Event, replacement: object, note: str) -> Reply:
+    return dialect.specific(event, updatedToolOutput=replacement, additionalContext=note)
+
+
+def hooks(command: str) -> dict[str, Json]:
+    handler: dict[str, Json] = {"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}
+    gates = (Phase.GATE, Phase.SETTINGS)
+    return {
+        event: dialect.group(handler | {"onFailure": "block"} if phase in gates else dict(handler))
+        for event, phase in PHASES.items()
+    }
+
+
+def _probe(trial: Trial) -> Probe:
+    payload: dict[str, Json] = {"hook_event_name": "PreToolUse", "cwd": trial.directory, "permission_mode": "default"}
+    payload |= {"session_id": trial.conversation, "tool_use_id": trial.id}
+    payload |= {"tool_name": "Bash", "tool_input": {"command": trial.command}}
+    env = {"CLAUDE_PROJECT_DIR": trial.directory}
+    return Probe(["/bin/sh", "-c", trial.hook], payload, dialect.DECISION, dialect.REASON, env)
+
+
+# One mistyped setting voids the whole file. These are the common ones; Claude Code has many more.
+_SETTINGS_TYPES: Types = {
+    **dict.fromkeys("hooks env permissions sandbox statusLine enabledPlugins".split(), dict),
+    **dict.fromkeys("disableAllHooks enableAllProjectMcpServers includeCoAuthoredBy".split(), bool),
+    **dict.fromkeys("model apiKeyHelper outputStyle".split(), str),
+    "cleanupPeriodDays": int,
+}
+_PERMISSIONS_TYPES: Types = {
+    **dict.fromkeys("allow ask deny additionalDirectories".split(), list),
+    "defaultMode": ("default", "manual", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"),
+}
+_HANDLER_TYPES: Types = {
+    **dict.fromkeys("command if statusMessage".split(), str),
+    **dict.fromkeys("async asyncRewake once".split(), bool),
+    "type": ("command", "prompt", "agent", "http", "mcp_tool"),
+    "onFailure": ("block", "continue"),
+    "shell": ("bash", "powershell"),
+    "args": list,
+    "timeout": int,
+}
+_HANDLER_NEEDS = {"command": "command", "prompt": "prompt", "agent": "prompt", "http": "url", "mcp_tool": "tool"}
+_VARIABLES = """
+    PATH HOME SHELLOPTS BASHOPTS BASH_ENV LD_PRELOAD LD_AUDIT LD_LIBRARY_PATH
+    CLAUDE_CODE_SHELL_PREFIX CLAUDE_CODE_SIMPLE CLAUDE_CODE_SAFE_MODE CLAUDE_PROJECT_DIR
+""".split()
+_VARIABLE_PREFIXES = ("BASH_FUNC_", "DYLD_")
+
+
+def _faults(file: HookFile) -> Iterator[str]:
+    yield from type_faults(file, (), file.top, _SETTINGS_TYPES)
+    yield from type_faults(file, ("permissions",), file.top.get("permissions", {}), _PERMISSIONS_TYPES)
+    yield from group_faults(file, EVENTS, _HANDLER_TYPES, _HANDLER_NEEDS)
+
+
+def all_hooks_disabled(file: HookFile) -> Iterator[Flaw]:
+    if file.top.get("disableAllHooks") is True:
+        message = f'{file.at("disableAllHooks")}: "disableAllHooks" turns off the guard'
+        yield Flaw("hooks-disabled", message, "Remove it.")
+
+
+def _switches(file: HookFile) -> Iterator[Flaw]:
+    yield from all_hooks_disabled(file)
+    for name in table(file.top, "env"):
+        if name in _VARIABLES or name.startswith(_VARIABLE_PREFIXES):
+            message = f'{file.at("env", name)}: "env" sets {quoted(name)}, which can replace or skip the guard\'s hook'
+            yield Flaw("environment", message, "Remove it, or set it in the shell that starts Claude Code.")
+
+
+def managed_settings() -> list[Path]:
+    patterns = ("managed-settings.json", "managed-settings.d/*.json")
+    return [path for folder in CLIENT.managed for pattern in patterns for path in sorted(Path(folder).glob(pattern))]
+
+
+def _loads(project: Folders) -> Iterator[Path]:
+    """Of the root's files, a session in a subfolder loads only the local one."""
+    yield from (Path(project.home, SETTINGS), Path(project.directory, SETTINGS))
+    yield from (Path(folder, LOCAL_SETTINGS) for folder in (project.main, project.root, project.directory) if folder)
+    yield from managed_settings()
+
+
+def _checks(_project: Folders, files: Sequence[HookFile], _user: UserFiles) -> Iterator[Flaw]:
+    managed = [file for file in files if file.path in managed_settings()]
+    for file in managed if not any(each.guards for each in managed) else ():
+        for key in "allowManagedHooksOnly", "strictPluginOnlyCustomization":
+            if file.top.get(key) is True or "hooks" in strings(file.top.get(key)):
+                message = f'{file.at(key)}: "{key}" turns off the guard'
+                yield Flaw("hooks-disabled", message, "Have the guard registered in that file.")
+
+
+def _trust(user: UserFiles) -> Store:
+    def grant(folder: str, entry: dict[str, Json]) -> Grant:
+        # Newer builds keep the approvals in the project.
+        local = table(user.read(f"{folder}/{LOCAL_SETTINGS}")) if os.path.isdir(folder) else {}
+        refused = {name for settings in (entry, local) for name in strings(settings.get("disabledMcpjsonServers"))}
+        names = [name for settings in (entry, local) for name in strings(settings.get("enabledMcpjsonServers"))]
+        names += ["*" for settings in (entry, local) if settings.get("enableAllProjectMcpServers") is True]
+        return Grant(folder, entry.get("hasTrustDialogAccepted") is True or None, tuple(sorted(set(names) - refused)))
+
+    path = f"{user.folder('CLAUDE_CONFIG_DIR', '.')}/.claude.json"
+    projects = table(user.read(path), "projects")
+    return RepositoryStore("claude", path, grants(grant(folder, table(entry)) for folder, entry in projects.items()))
+
+
+CLIENT = Client(
+    "claude",
+    "Claude Code",
+    project=(".mcp.json", SETTINGS),
+    user=(".claude.json",),
+    system=system_data("claude-code", "ClaudeCode", "managed-mcp.json"),
+    trust=_trust,
+    hooks=(SETTINGS, LOCAL_SETTINGS),
+    in_home=(".claude/plugins/*.json", ".claude/plugins/**/hooks.json", ".claude/plugins/**/plugin.json"),
+    prompts=(".claude/agents", ".claude/commands", ".claude/skills", ".claude/plugins"),
+    managed=system_data("claude-code", "ClaudeCode"),
+)
+FORMAT = HookFormat(hooks, _faults, _switches, boms=(codecs.BOM_UTF8, codecs.BOM_UTF16_LE), recent=(SKILL_COMMAND,))
+AGENT = Agent(
+    CLIENT,
+    lambda fields: fields["hook_event_name"] in EVENTS,
+    read,
+    _reply,
+    _reply_to_result,
+    Setup(
+        {Scope.PROJECT: SETTINGS, Scope.LOCAL: LOCAL_SETTINGS, Scope.USER: SETTINGS},
+        FORMAT,
+        _probe,
+        programs=("claude",),
+        folder=".claude",
+        moved_by=("CLAUDE_CONFIG_DIR", ".claude"),
+        loads=_loads,
+        from_subfolder=Scope.LOCAL,
+        checks=_checks,
+        default=True,
+    ),
+)

@@ -1,82 +1,185 @@
-"""Copilot CLI and VS Code, which run the hooks in Claude Code's settings with its events but their own tools."""
+"""Copilot CLI. It sends Claude Code's events with its own tools, and also runs the hooks in that agent's settings."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
-from guard.agents import claude, tools
-from guard.agents.event import Event, Origin, Reply, Result, malformed
+from guard.agents import claude, dialect, tools
+from guard.agents.agent import Agent, Folders, Probe, Scope, Setup, Trial
+from guard.agents.client import Client, Grant, Store, UserFiles, grants
+from guard.agents.command import TIMEOUT_SECONDS
+from guard.agents.event import Event, Fields, Origin, Phase, Reply, Result
+from guard.agents.hookfile import Flaw, HookFile, HookFormat, entries, type_faults
+from guard.agents.names import renamed
 from guard.agents.tools import Input, Tool
-from guard.model import Action, Caller, Shell
+from guard.jsonc import Json, strings, table, value_at
+from guard.model import Action, Caller, Read, Shell, Verdict
 
-reply = claude.reply
-
-_PATH_KEYS = ("path", "filePath", "file_path")
-
-
-def _edited(given: Input) -> tuple[Action, ...]:
-    """Under the name `Edit`, some models send a patch instead of a path."""
-    if isinstance(given.value, dict) and given.optional(*_PATH_KEYS) is not None:
-        return (tools.written(given.path(*_PATH_KEYS), given),)
-    return tools.patched(given)
+PATH_KEYS = ("path", "filePath", "file_path")
+_REGISTERED = ("PreToolUse", "SessionStart", "PostToolUse", "PostToolUseFailure")
+_PROJECT_SETTINGS = (".github/copilot/settings.json", ".github/copilot/settings.local.json")
 
 
-def _replaced(given: Input) -> tuple[Action, ...]:
-    if not (edits := given.each("replacements")):
-        raise malformed("replacements", "is not a list of edits")
-    return tuple(tools.written(edit.path("filePath"), edit) for edit in edits)
+def _edited(given: Input) -> Iterator[Action]:
+    """Under the name `Edit`, some models send a patch instead of a path, and one tool both shows and edits."""
+    if not isinstance(given.value, dict) or given.optional(*PATH_KEYS) is None:
+        return tools.patched(given)
+    paths = given.paths(*PATH_KEYS)
+    return map(Read, paths) if given.content("command") == "view" else tools.writes(paths, given)
 
 
-def _typed(given: Input) -> tuple[Action, ...]:
+def typed(given: Input) -> Iterator[Action]:
     """Keys sent to a running shell."""
-    return (Shell((given.optional("input", "command") or "").replace("{enter}", "\n"), given.cwd),)
+    yield Shell((given.optional("input", "command") or "").replace("{enter}", "\n"), given.cwd)
 
 
-def _task(given: Input) -> tuple[Action, ...]:
-    task = given.value.get("task") if isinstance(given.value, dict) else None
-    arguments = task.get("args") if isinstance(task, dict) else None
-    words = [replace(given, value=task).text("command"), *map(str, arguments if isinstance(arguments, list) else ())]
-    return (Shell(" ".join(words), given.cwd),)
-
-
-_NAMES = {
-    "Bash bash run_in_terminal": tools.shell(),
-    "write_bash send_to_terminal": Tool("shell", _typed),
-    "create_and_run_task": Tool("shell", _task),
-    "Read view read_file": tools.reader(*_PATH_KEYS),
-    "Grep grep rg": tools.searcher("path"),
-    "grep_search": tools.searcher(glob="includePattern"),
-    "Write create create_file": tools.writer(*_PATH_KEYS),
-    "replace_string_in_file insert_edit_into_file edit_notebook_file": tools.writer(*_PATH_KEYS),
+TOOLS = claude.TOOLS | tools.by_name({
+    "Bash bash": tools.shell(),
+    "powershell": tools.shell(dialect="powershell"),
+    "write_bash": Tool("shell", typed),
+    "Read view": tools.reader(*PATH_KEYS),
+    "Grep grep rg": tools.searcher("paths", "path"),
+    "Write create": tools.writer(*PATH_KEYS),
+    "Edit edit apply_patch str_replace_editor": Tool("write", _edited),
     "web_fetch": tools.fetcher("url"),
     "web_search": tools.web_searcher("query"),
-    "Edit edit apply_patch": Tool("write", _edited),
-    "multi_replace_string_in_file": Tool("write", _replaced),
-}
-TOOLS = claude.TOOLS | {name: tool for names, tool in _NAMES.items() for name in names.split()}
+})  # fmt: skip
 
 
-def recognises(fields: dict[str, object]) -> bool:
-    return claude.recognises(fields) and "timestamp" in fields and "permission_mode" not in fields
+def speaks(fields: Fields) -> bool:
+    """Whether the payload is that of Copilot CLI or of VS Code."""
+    is_known = claude.EVENTS.get(str(fields["hook_event_name"]), Phase.SETTINGS) is not Phase.SETTINGS
+    return is_known and "timestamp" in fields and "permission_mode" not in fields
 
 
-def read(fields: dict[str, object], origin: Origin) -> Event:
-    payload = claude.ClaudePayload.of(fields)
-    agent = "vscode" if "tool_use_id" in fields or "transcript_path" in fields else "copilot"
-    tool = _tool(payload.required_tool(), agent) if claude.uses_tool(payload) else None
-    text = Input(fields.get("tool_result"), "", "").content("text_result_for_llm")
+def _recognises(fields: Fields) -> bool:
+    if fields["hook_event_name"] is None:
+        return "sessionId" in fields and isinstance(fields.get("timestamp"), int)
+    return speaks(fields)
+
+
+def _from_camel_case(fields: Fields) -> Fields:
+    """The payload of a hook that someone registered under a camelCase event. It does not name the event."""
+    telling = {"toolResult": "PostToolUse", "error": "PostToolUseFailure", "toolArgs": "PreToolUse"}
+    other = "SessionStart" if "source" in fields else "Notification"
+    return fields | {
+        "hook_event_name": next((event for key, event in telling.items() if key in fields), other),
+        "tool_name": fields.get("toolName"),
+        "tool_input": tools.parsed(fields.get("toolArgs")),
+        "tool_result": {"text_result_for_llm": value_at(fields, "toolResult", "textResultForLlm")},
+    }
+
+
+def read_as(agent: str, known: Mapping[str, Tool], fields: Fields, origin: Origin) -> Event:
+    payload = dialect.ToolPayload.of({"session_id": fields.get("sessionId")} | fields)
+    phase = claude.EVENTS[payload.hook_event_name]
+    start = Input(None, origin.cwd or origin.home, origin.home)
+    cwd = start.absolute(payload.cwd or origin.claude_project)
+    tool = _tool(payload.required_tool(), agent, known) if dialect.names_tool(payload, phase) else None
+    given = Input(payload.tool_input, cwd, origin.home, lambda path, _: [tools.file_of(path) or path, *_plain(path)])
+    text = value_at(fields, "tool_result", "text_result_for_llm")
     result = Result(payload.tool_response, replaceable=False) if text is None else Result(text, replaceable=True)
-    return claude.event_of(payload, origin, Caller(agent, origin.env, masks=agent == "copilot"), tool, result)
+    caller = Caller(agent, origin.env, masks=agent == "copilot")
+    event = dialect.event_of(payload, phase, caller, start.absolute(origin.claude_project or cwd), tool, given, result)
+    return replace(event, names_cwd=False)
+
+
+def _plain(path: str) -> list[str]:
+    """A tool that takes no URIs would climb out of a folder called `file:`."""
+    return [path] if ".." in path else []
+
+
+def _read(fields: Fields, origin: Origin) -> Event:
+    return read_as("copilot", TOOLS, fields if fields["hook_event_name"] else _from_camel_case(fields), origin)
+
+
+def _tool(name: str, client: str, known: Mapping[str, Tool]) -> Tool | None:
+    if name.startswith("mcp__"):
+        return tools.mcp(None, name.removeprefix("mcp__"), client, joiner="__")
+    if name.startswith("mcp_") and (client == "vscode" or "-" not in name):
+        return tools.mcp(None, name.removeprefix("mcp_"), client, joiner="_")
+    if "-" in name:  # none of Copilot's own tools has a hyphen
+        return tools.mcp(None, name, client, joiner="-")
+    return known.get(name)
+
+
+def _also_on_top(reply: Reply) -> Reply:
+    """Which of the two places Copilot reads depends on how the hook's event is spelt."""
+    nested = table(reply.stdout, "hookSpecificOutput")
+    return Reply(reply.stdout | {key: value for key, value in nested.items() if key != "hookEventName"})
+
+
+def _reply(event: Event, verdict: Verdict, reason: str) -> Reply:
+    return _also_on_top(dialect.reply(event, verdict, reason))
 
 
 def reply_to_result(event: Event, replacement: object, note: str) -> Reply:
     if replacement is None:
-        return claude.reply_to_result(event, None, note)
+        return _also_on_top(dialect.specific(event, additionalContext=note))
     return Reply({"modifiedResult": {"resultType": "success", "textResultForLlm": replacement}})
 
 
-def _tool(name: str, client: str) -> Tool | None:
-    for prefix, joiner in ("mcp__", "__"), ("mcp_", "_"):
-        if name.startswith(prefix):
-            return tools.mcp(None, name.removeprefix(prefix), client, joiner=joiner)
-    if "-" in name:  # none of Copilot's own tools has a hyphen
-        return tools.mcp(None, name, client, joiner="-")
-    return TOOLS.get(name)
+def _hooks(command: str) -> dict[str, Json]:
+    """In PascalCase, whose payloads name their event, and which VS Code reads too."""
+    return {event: [{"type": "command", "command": command, "timeoutSec": TIMEOUT_SECONDS}] for event in _REGISTERED}
+
+
+def _probe(trial: Trial) -> Probe:
+    payload: dict[str, Json] = {"hook_event_name": "PreToolUse", "cwd": trial.directory, "timestamp": ""}
+    payload |= {"session_id": trial.conversation, "tool_name": "Bash", "tool_input": {"command": trial.command}}
+    return Probe(["bash", "--norc", "--noprofile", "-c", trial.hook], payload, dialect.DECISION, dialect.REASON)
+
+
+def _faults(file: HookFile) -> Iterator[str]:
+    yield from type_faults(file, (), file.top, {"version": int, "hooks": dict})
+    for entry in entries(file.top.get("hooks")):
+        yield from type_faults(file, entry.path, entry.handler, {"command": str, "bash": str, "timeoutSec": int})
+
+
+def _checks(project: Folders, _files: Sequence[HookFile], user: UserFiles) -> Iterator[Flaw]:
+    own = user.folder("COPILOT_HOME", ".copilot")
+    names = (*_PROJECT_SETTINGS, claude.SETTINGS, claude.LOCAL_SETTINGS)
+    paths = [Path(own, "settings.json"), Path(own, "config.json")]
+    for path in paths + [Path(folder, name) for folder in project.folders for name in names]:
+        yield from claude.all_hooks_disabled(_FORMAT.read(path))
+
+
+def _trust(user: UserFiles) -> Store:
+    path = f"{user.folder('COPILOT_HOME', '.copilot')}/config.json"
+    config = table(user.read(path))
+    folders = strings(config.get("trustedFolders") or config.get("trusted_folders"))
+    return Store("copilot", path, grants(Grant(folder, True) for folder in folders))
+
+
+_FORMAT = HookFormat(_hooks, _faults, claude.all_hooks_disabled, required={"version": 1})
+AGENT = Agent(
+    Client(
+        "copilot",
+        "Copilot CLI",
+        project=(".github/mcp.json",),
+        user=(".copilot/mcp-config.json",),
+        borrows=(".mcp.json",),
+        spells=partial(renamed, filler="-"),
+        trust=_trust,
+        hooks=(".github/hooks/*.json", ".copilot/hooks/*.json"),
+        settings=(*_PROJECT_SETTINGS, ".github/extensions/*/extension.*", ".copilot/extensions/*/extension.*"),
+        in_home=(".copilot/config.json", ".copilot/settings.json"),
+        prompts=(".github/agents", ".github/skills", ".github/prompts", ".copilot/agents", ".copilot/skills"),
+        managed=("/etc/github-copilot/",),
+    ),
+    _recognises,
+    _read,
+    _reply,
+    reply_to_result,
+    Setup(
+        {Scope.PROJECT: ".github/hooks/guard.json", Scope.USER: ".copilot/hooks/guard.json"},
+        _FORMAT,
+        _probe,
+        programs=("copilot",),
+        folder=".copilot",
+        moved_by=("COPILOT_HOME", ".copilot"),
+        trusting="Start `copilot` in the project, and have it remember that you trust the folder.",
+        checks=_checks,
+    ),
+)

@@ -2,38 +2,24 @@
 
 import codecs
 import json
-from typing import Protocol
 
 import orjson
 
-from guard.agents import claude, copilot, cursor
-from guard.agents.event import Event, Origin, Reply, malformed
+from guard.agents.event import Event, Fields, Origin, Reply, malformed
+from guard.agents.registry import AGENTS
 from guard.model import GuardError, Verdict
 from guard.secrets import redact
 from guard.text import printable, shorten
 
 
-class Agent(Protocol):
-    def recognises(self, fields: dict[str, object]) -> bool: ...
-    def read(self, fields: dict[str, object], origin: Origin) -> Event: ...
-    def reply(self, event: Event, verdict: Verdict, reason: str) -> Reply: ...
-    def reply_to_result(self, event: Event, replacement: object, note: str) -> Reply: ...
-
-
-AGENTS: dict[str, Agent] = {"cursor": cursor, "copilot": copilot, "vscode": copilot, "claude": claude}
-_OTHER_SPELLINGS = {"hookEventName": "hook_event_name", "sessionId": "session_id"}
-
-
 def read_event(data: bytes | bytearray, origin: Origin) -> Event:
     fields = parse_payload(data)
-    for other, usual in _OTHER_SPELLINGS.items():
-        if other in fields:
-            fields.setdefault(usual, fields[other])
-    if not isinstance(name := fields.get("hook_event_name"), str):
-        raise malformed("hook_event_name", "is missing or is not a string")
-    for agent in AGENTS.values():
+    name = fields.setdefault("hook_event_name", fields.get("hookEventName"))
+    for agent in reversed(AGENTS.values()) if isinstance(name, str | None) else ():
         if agent.recognises(fields):
             return agent.read(fields, origin)
+    if not isinstance(name, str):
+        raise malformed("hook_event_name", "is missing or is not a string")
     raise malformed(
         "hook_event_name", f'is "{printable(shorten(redact(name[:200]), 40))}", which this guard does not know'
     )
@@ -48,7 +34,7 @@ def reply_to_result(event: Event, replacement: object = None, note: str = "") ->
     return AGENTS[event.agent].reply_to_result(event, replacement, note)
 
 
-def parse_payload(data: bytes | bytearray) -> dict[str, object]:
+def parse_payload(data: bytes | bytearray) -> Fields:
     start = 0
     while data.startswith(codecs.BOM_UTF8, start):
         start += len(codecs.BOM_UTF8)

@@ -9,6 +9,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from guard.model import Action, Caller, GuardError, Kind, Outcome
 
+Fields = dict[str, object]
+"""A payload, parsed but not checked."""
+
 
 class Phase(Enum):
     GATE = auto()
@@ -75,6 +78,8 @@ class Event:
     result: Result | None = None
     parent: str = ""
     """The conversation that started this one, where a subagent has one of its own."""
+    names_cwd: bool = True
+    """False if a command's working directory is only the guard's assumption."""
 
     @property
     def agent(self) -> str:
@@ -101,14 +106,13 @@ class Payload(BaseModel):
 
     hook_event_name: str
     session_id: Label = ""
-    parent_agent_id: Label = ""
     tool_use_id: Label = ""
     cwd: str | None = None
     tool_name: str | None = None
     tool_input: object = None
 
     @classmethod
-    def of(cls, fields: dict[str, object]) -> Self:
+    def of(cls, fields: Fields) -> Self:
         try:
             return cls.model_validate(fields)
         except ValidationError as invalid:

@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from guard import jsonc
-from guard.agents.command import COMMAND, OPTIONAL_COMMAND
+from guard.agents.command import COMMAND, OPTIONAL_COMMAND, TIMEOUT_SECONDS
 from guard.hook.entry import DEADLINE
 from guard.jsonc import Json, KeyPath
 from guard.model import MAX_POLICY, GuardError
@@ -19,6 +19,7 @@ _NARROWING = {
     "asyncRewake": "does not wait for the verdict",
     "if": "runs for some calls only",
     "once": "runs only once",
+    "env": "runs with other variables",
 }
 
 Types = Mapping[str, type | tuple[str, ...]]
@@ -33,6 +34,19 @@ _OWN_COMMAND = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
+class Flaw:
+    check: str
+    """A stable name for the kind of flaw."""
+    message: str
+    mend: str
+    serious: bool = True
+    """False if calls from here are guarded all the same."""
+
+    def __str__(self) -> str:
+        return f"{self.message}. {self.mend}"
+
+
+@dataclass(frozen=True, slots=True)
 class Entry:
     """One hook. In Claude Code's layout it sits in a group that holds the matcher."""
 
@@ -43,7 +57,8 @@ class Entry:
 
     @property
     def command(self) -> str:
-        return command if isinstance(command := self.handler.get("command"), str) else ""
+        """Copilot prefers `bash`."""
+        return command if isinstance(command := self.handler.get("bash", self.handler.get("command")), str) else ""
 
     @property
     def is_guard(self) -> bool:
@@ -72,14 +87,20 @@ class Entry:
         for key in _FAIL_CLOSED:
             if key in wanted.handler and self.handler.get(key) != wanted.handler[key]:
                 return f'lacks "{key}": {json.dumps(wanted.handler[key])}, so a call runs when the hook hangs'
-        timeout = self.handler.get("timeout", DEADLINE + 1)
-        if not isinstance(timeout, int | float) or timeout <= DEADLINE:
+        if self._seconds(wanted) <= DEADLINE:
             return f"needs a timeout above the guard's own deadline of {DEADLINE:.0f} s"
         return next((f'has "{key}", so it {does}' for key, does in _NARROWING.items() if self.handler.get(key)), None)
 
+    def _seconds(self, wanted: "Entry") -> float:
+        """`wanted` shows the agent's unit. Every agent's default is long enough."""
+        own, usual = (each.handler.get("timeoutSec", each.handler.get("timeout")) for each in (self, wanted))
+        if isinstance(own, int | float) and isinstance(usual, int):
+            return own * TIMEOUT_SECONDS / usual
+        return TIMEOUT_SECONDS if own is None else 0
+
 
 def entries(hooks: object) -> list[Entry]:
-    """The hooks in a file's "hooks" object, in either agent's layout. What has the wrong shape is skipped."""
+    """The hooks in a file's "hooks" object, with or without groups. What has the wrong shape is skipped."""
     found = []
     for event, items in hooks.items() if isinstance(hooks, dict) else ():
         for index, item in enumerate(items) if isinstance(items, list) else ():
@@ -115,22 +136,6 @@ class HookFile:
         return f"{self.path}:{self.document.line(path)}"
 
 
-def is_readable(data: bytes, boms: tuple[bytes, ...]) -> bool:
-    """For an agent that reads UTF-8, and the encodings that `boms` announce."""
-    return encoding_of(data) == "utf-8" or data.startswith(boms)
-
-
-def parse_hook_file(path: Path, data: bytes, boms: tuple[bytes, ...]) -> HookFile:
-    """With a fault if it is no JSON object in an encoding that the agent reads."""
-    try:
-        document = jsonc.parse(data if data.strip() else b"{}", path)
-    except GuardError as error:
-        return HookFile(path, jsonc.Document(data.decode(errors="replace"), None, False), str(error))
-    if not is_readable(data, boms):
-        return HookFile(path, document, f"{path}:1: is not saved as UTF-8 with no byte order mark")
-    return HookFile(path, document, None if isinstance(document.value, dict) else f"{path}:1: holds no JSON object")
-
-
 def syntax_fault(path: Path, text: str, *, comments: bool = False) -> str | None:
     """The first trailing comma or, unless the agent takes `comments`, comment in `text`, which has parsed."""
     comma = None
@@ -164,12 +169,69 @@ def type_faults(file: HookFile, path: KeyPath, value: Json, types: Types, *requi
         yield f'{file.at(*path, "timeout")}: "timeout" must be above zero'
 
 
-def read_hook_file(path: Path, parse: Callable[[Path, bytes], HookFile]) -> HookFile:
-    """A missing file reads as an empty one."""
-    try:
-        return parse(path, read_bytes(path, MAX_POLICY) or b"")
-    except GuardError as error:
-        return HookFile(path, jsonc.Document("", None, False), str(error))
+def group_faults(file: HookFile, events: Iterable[str], types: Types, needs: Mapping[str, str]) -> Iterator[str]:
+    """For hooks in groups. `needs` names the key that each type of hook must have."""
+    known = {event: groups for event, groups in jsonc.table(file.top, "hooks").items() if event in events}
+    yield from type_faults(file, ("hooks",), known, dict.fromkeys(known, list))
+    for event, groups in known.items():
+        for index, group in enumerate(groups) if isinstance(groups, list) else ():
+            yield from type_faults(file, ("hooks", event, index), group, {"matcher": str, "hooks": list}, "hooks")
+            handlers = jsonc.value_at(group, "hooks")
+            for position, handler in enumerate(handlers) if isinstance(handlers, list) else ():
+                needed = needs.get(str(jsonc.value_at(handler, "type")), "type")
+                yield from type_faults(file, ("hooks", event, index, "hooks", position), handler, types, needed)
+
+
+@dataclass(frozen=True)
+class HookFormat:
+    """What an agent accepts as a hook file, and what the guard puts into one."""
+
+    hooks: Callable[[str], dict[str, Json]]
+    """The "hooks" object that runs a command."""
+    faults: Callable[[HookFile], Iterable[str]]
+    """Why the agent would ignore a file whose syntax it accepts."""
+    switches: Callable[[HookFile], Iterable[Flaw]] = lambda _: ()
+    """What in one file turns off hooks, wherever they are registered."""
+    required: Mapping[str, Json] = field(default_factory=dict)
+    """The keys that a file must have beside "hooks"."""
+    boms: tuple[bytes, ...] = ()
+    comments: bool = False
+    recent: tuple[str, ...] = ()
+    """The events and matchers that an earlier release did not register. The guard works without them."""
+
+    def whole(self, command: str) -> dict[str, Json]:
+        """A file that holds nothing but the guard."""
+        return {**self.required, "hooks": self.hooks(command)}
+
+    def wanted(self, *, recent: bool = False) -> list[Entry]:
+        found = entries(self.hooks(COMMAND))
+        return [entry for entry in found if (entry.event in self.recent or entry.matcher in self.recent) == recent]
+
+    def parse(self, path: Path, data: bytes) -> HookFile:
+        try:
+            document = jsonc.parse(data if data.strip() else b"{}", path)
+        except GuardError as error:
+            return HookFile(path, jsonc.Document(data.decode(errors="replace"), None, False), str(error))
+        return HookFile(path, document, next(self._faults(HookFile(path, document), data), None) if data else None)
+
+    def read(self, path: Path) -> HookFile:
+        """A missing file reads as an empty one."""
+        try:
+            return self.parse(path, read_bytes(path, MAX_POLICY) or b"")
+        except GuardError as error:
+            return HookFile(path, jsonc.Document("", None, False), str(error))
+
+    def decodes(self, data: bytes) -> bool:
+        return encoding_of(data) == "utf-8" or data.startswith(self.boms)
+
+    def _faults(self, file: HookFile, data: bytes) -> Iterator[str]:
+        if not self.decodes(data):
+            yield f"{file.path}:1: is not saved as UTF-8 with no byte order mark"
+        if not isinstance(file.document.value, dict):
+            yield f"{file.path}:1: holds no JSON object"
+        if fault := syntax_fault(file.path, file.document.text, comments=self.comments):
+            yield fault
+        yield from self.faults(file)
 
 
 def quoted(text: object) -> str:

@@ -9,16 +9,18 @@ from typing import Annotated
 
 import typer
 
+from guard.agents.agent import Scope
 from guard.agents.command import COMMAND, OPTIONAL_COMMAND
 from guard.cli.installing import indented, report
 from guard.cli.output import warn
+from guard.configs.trust import user_files
 from guard.install import cloud as cloud_step
-from guard.install import programs, servers, setup
+from guard.install import programs, servers, setup, targets
 from guard.install.changes import Change, Installer, abbreviate
 from guard.install.receipts import Receipts
+from guard.install.registration import Registration
 from guard.install.servers import Offer, Standing
-from guard.install.setup import Scope
-from guard.install.targets import Agent
+from guard.install.targets import TARGETS, Target
 from guard.model import GuardError
 from guard.project.locate import Project, current_project
 from guard.project.snapshot import Snapshot, load_snapshot
@@ -26,8 +28,8 @@ from guard.project.snapshot import Snapshot, load_snapshot
 
 def command(
     agent: Annotated[
-        list[Agent] | None,
-        typer.Option(case_sensitive=False, metavar="cursor|claude", help="Only this one. Repeatable."),
+        list[str] | None,
+        typer.Option(metavar="NAME", help=f"Only this one: {', '.join(TARGETS)}. Repeatable."),
     ] = None,
     user: Annotated[bool, typer.Option("--user", help="For all your projects, in your home folder.")] = False,
     local: Annotated[bool, typer.Option("--local", help="In Claude Code's uncommitted settings.local.json.")] = False,
@@ -42,27 +44,29 @@ def command(
     ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the changes and make none.")] = False,
 ) -> int:
-    """Register the hooks with Cursor and Claude Code, and write a starter policy if there is none.
+    """Register the hooks with your agents, and write a starter policy if there is none.
 
+    Without --agent, that is Cursor and Claude Code.
     What is already in a file stays. Running it again brings the guard's own entries up to date.
 
     \b
     Example:
       guard init --observe --allow-configured
     """
-    agents = list(dict.fromkeys(agent or ([Agent.CLAUDE] if local else Agent)))
+    scope = Scope.USER if user else Scope.LOCAL if local else Scope.PROJECT
+    agents = targets.chosen(agent, scope)
+    no_cloud = not any(each.setup.cloud for each in agents)
     mistakes = {
         "native Windows is not supported; use WSL or a dev container (see docs/install.md)": os.name == "nt",
         "--local and --user exclude each other": local and user,
-        "--local is for Claude Code only: Cursor has no uncommitted hooks file": local and Agent.CURSOR in agents,
         "cloud agents load only committed hooks, so --cloud goes without --user and --local": cloud and (user or local),
-        "--cloud sets up Cursor; for Claude Code on the web, see docs/cloud.md": cloud and Agent.CURSOR not in agents,
+        "--cloud sets up Cursor; for Claude Code on the web, see docs/cloud.md": cloud and no_cloud,
         "--source goes with --cloud": source is not None and not cloud,
         "--allow-configured is for a project's policy; the one of --user allows all servers": allow_configured and user,
     }
     if mistake := next(filter(mistakes.get, mistakes), None):
         raise GuardError(mistake)
-    project, scope = current_project(), Scope.USER if user else Scope.LOCAL if local else Scope.PROJECT
+    project = current_project()
     requirement = cloud and (cloud_step.own_source() if source is None else cloud_step.requirement(source))
     installer = Installer(Receipts(Path(project.home)), dry_run)
 
@@ -74,10 +78,24 @@ def command(
     code = report(changes, project, dry_run=dry_run)
     if flaw := programs.flaw(project.home, os.environ):
         warn(str(flaw))
+    if not agent and not local:
+        _tell_of_others(agents, project, scope)
     if not code and not dry_run and any(change.outcome != "unchanged" for change in changes):
+        saved = user_files(project.home, os.environ)
+        for each in agents:
+            if steps := " ".join(setup.left_to_do(each, project, scope, saved)):
+                print(f"\n{each.title} skips the hooks until you have done this. {steps}")
         share = ", and commit these files to guard your team" if scope is Scope.PROJECT else ""
         print(f"\nNext: restart your agent, run `guard doctor`{share}.")
     return code
+
+
+def _tell_of_others(agents: list[Target], project: Project, scope: Scope) -> None:
+    saved = user_files(project.home, os.environ)
+    installed = (each for each in TARGETS.values() if programs.is_installed(each.setup, project.home, os.environ))
+    if others := [each for each in installed if each not in agents and not Registration(each, project, saved).commands]:
+        options = "".join(f" --agent {each.client.id}" for each in others) + " --user" * (scope is Scope.USER)
+        print(f"\nAlso installed: {', '.join(each.title for each in others)}. To add the guard: guard init{options}")
 
 
 def _set_policy(

@@ -5,21 +5,20 @@ from typing import Annotated
 
 import typer
 
+from guard.agents.agent import Scope
 from guard.cli.installing import report
 from guard.daemon import control
-from guard.install import setup
+from guard.install import setup, targets
 from guard.install.changes import Installer, abbreviate
 from guard.install.receipts import Receipts
-from guard.install.setup import Scope
-from guard.install.targets import Agent
 from guard.model import GuardError
 from guard.project.locate import current_project
 
 
 def command(
     agent: Annotated[
-        list[Agent] | None,
-        typer.Option(case_sensitive=False, metavar="cursor|claude", help="Only this one. Repeatable."),
+        list[str] | None,
+        typer.Option(metavar="NAME", help=f"Only this one: {', '.join(targets.TARGETS)}. Repeatable."),
     ] = None,
     user: Annotated[bool, typer.Option("--user", help="From your home folder.")] = False,
     local: Annotated[bool, typer.Option("--local", help="Only from Claude Code's settings.local.json.")] = False,
@@ -32,12 +31,10 @@ def command(
     Example:
       guard uninstall --all
     """
-    agents = list(dict.fromkeys(agent or ([Agent.CLAUDE] if local else Agent)))
     if user + local + everywhere > 1 or (everywhere and agent):
         raise GuardError("--user and --local exclude each other, and --all goes alone")
-    if local and Agent.CURSOR in agents:
-        raise GuardError("--local is for Claude Code only")
     project, scope = current_project(), Scope.USER if user else Scope.LOCAL if local else Scope.PROJECT
+    agents = targets.chosen(agent, scope, every=True)
     installer = Installer(Receipts(Path(project.home)), dry_run)
     if everywhere:
         scopes = [Scope.PROJECT, Scope.USER] if project.root else [Scope.USER]

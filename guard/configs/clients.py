@@ -1,7 +1,12 @@
-"""Where each client keeps its MCP servers. A client is a row in `CLIENTS`."""
+"""Where each client keeps its MCP servers. A guarded agent says so in its own file, and the others are rows here."""
 
 from dataclasses import dataclass
 from typing import Literal, get_args
+
+from guard.agents import gemini
+from guard.agents.client import Client, Grant, Store, UserFiles, app_data, editor_data, grants
+from guard.agents.registry import AGENTS
+from guard.jsonc import table
 
 Scope = Literal["system", "local", "project", "user", "builtin"]
 """`local` is Claude Code's list for one project, which it keeps in the user's own file."""
@@ -12,90 +17,61 @@ PRECEDENCE = get_args(Scope)
 UNKNOWN = "unknown"
 
 
-@dataclass(frozen=True)
-class Client:
-    id: str
-    title: str
-    project: tuple[str, ...] = ()
-    """Relative to a folder that the client is opened in."""
-    user: tuple[str, ...] = ()
-    """Relative to the home."""
-    system: tuple[str, ...] = ()
-    key: str = "mcpServers"
-    """Where a file holds its servers; dots separate nested keys."""
-    borrows: tuple[str, ...] = ()
-    """Other clients' files that this one reads too."""
-
-
-def _app_data(*paths: str) -> tuple[str, ...]:
-    return tuple(f"{folder}/{path}" for folder in (".config", "Library/Application Support") for path in paths)
-
-
-def _editor_data(path: str) -> tuple[str, ...]:
-    return (*_app_data(f"Code/User/{path}", f"Code - Insiders/User/{path}"), f".vscode-server/data/User/{path}")
-
-
-def _system_data(linux: str, macos: str, name: str) -> tuple[str, ...]:
-    return f"/etc/{linux}/{name}", f"/Library/Application Support/{macos}/{name}"
+def _qwen_trust(user: UserFiles) -> Store:
+    path = f"{user.home}/.qwen/trustedFolders.json"
+    found = {grant.folder: grant for grant in gemini.folder_levels(user, path)}
+    for folder, servers in table(user.read(f"{user.home}/.qwen/mcpApprovals.json")).items():
+        names = sorted(name for name, entry in table(servers).items() if table(entry).get("status") == "approved")
+        found[folder] = Grant(folder, found[folder].trusted if folder in found else None, tuple(names))
+    # Folder trust is off until it is switched on.
+    settings = user.read(f"{user.home}/.qwen/settings.json")
+    return Store("qwen", path, grants(found.values()), settings is not None and not gemini.folder_trust(settings))
 
 
 _ROWS = (
-    Client("cursor", "Cursor", (".cursor/mcp.json",), (".cursor/mcp.json",)),
+    *(agent.client for agent in AGENTS.values()),
+    Client("claude-desktop", "Claude Desktop", user=app_data("Claude/claude_desktop_config.json")),
     Client(
-        "claude",
-        "Claude Code",
-        (".mcp.json", ".claude/settings.json"),
-        (".claude.json",),
-        _system_data("claude-code", "ClaudeCode", "managed-mcp.json"),
+        "qwen",
+        "Qwen Code",
+        (".qwen/settings.json",),
+        (".qwen/settings.json",),
+        borrows=(".mcp.json",),
+        trust=_qwen_trust,
+        hooks=(".qwen/settings.json",),
+        in_home=(".qwen/trustedFolders.json", ".qwen/mcpApprovals.json"),
+        prompts=(".qwen/agents", ".qwen/commands", ".qwen/skills"),
     ),
-    Client("claude-desktop", "Claude Desktop", user=_app_data("Claude/claude_desktop_config.json")),
-    Client(
-        "vscode",
-        "VS Code",
-        (".vscode/mcp.json", ".vscode/settings.json", ".devcontainer/devcontainer.json"),
-        _editor_data("mcp.json"),
-        key="servers",
-        borrows=(".mcp.json", ".copilot/mcp-config.json"),
-    ),
-    Client("copilot", "Copilot CLI", (".github/mcp.json",), (".copilot/mcp-config.json",), borrows=(".mcp.json",)),
-    Client("codex", "Codex", (".codex/config.toml",), (".codex/config.toml",), key="mcp_servers"),
-    Client(
-        "gemini",
-        "Gemini CLI",
-        (".gemini/settings.json",),
-        (".gemini/settings.json",),
-        _system_data("gemini-cli", "GeminiCli", "settings.json"),
-    ),
-    Client("qwen", "Qwen Code", (".qwen/settings.json",), (".qwen/settings.json",), borrows=(".mcp.json",)),
     Client(
         "windsurf",
         "Windsurf",
         (".devin/mcp_config.json",),
         (".codeium/windsurf/mcp_config.json", ".config/devin/mcp_config.json"),
+        hooks=(".windsurf/hooks.json",),
+        settings=(".devin/hooks*.json", ".devin/config*.json"),
+        in_home=(".codeium/windsurf/hooks.json", ".codeium/hooks.json"),
     ),
     Client("goose", "Goose", user=(".config/goose/config.yaml",), key="extensions"),
     Client("zed", "Zed", (".zed/settings.json",), (".config/zed/settings.json",), key="context_servers"),
     Client(
-        "opencode",
-        "opencode",
-        ("opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"),
-        (".config/opencode/opencode.json", ".config/opencode/opencode.jsonc"),
-        _system_data("opencode", "opencode", "opencode.json"),
-        key="mcp",
-    ),
-    Client(
         "roo",
         "Roo Code",
         (".roo/mcp.json",),
-        _editor_data("globalStorage/rooveterinaryinc.roo-cline/settings/mcp_settings.json"),
+        editor_data("globalStorage/rooveterinaryinc.roo-cline/settings/mcp_settings.json"),
     ),
     Client(
         "kilo",
         "Kilo Code",
         (".kilocode/mcp.json",),
-        _editor_data("globalStorage/kilocode.kilo-code/settings/mcp_settings.json"),
+        editor_data("globalStorage/kilocode.kilo-code/settings/mcp_settings.json"),
     ),
-    Client("kiro", "Kiro", (".kiro/settings/mcp.json",), (".kiro/settings/mcp.json",)),
+    Client(
+        "kiro",
+        "Kiro",
+        (".kiro/settings/mcp.json",),
+        (".kiro/settings/mcp.json",),
+        settings=(".kiro/hooks/*", ".kiro/agents/*.json"),
+    ),
 )
 CLIENTS = {client.id: client for client in _ROWS}
 

@@ -5,6 +5,7 @@ import sys
 
 import guard
 from guard import state
+from guard.agents.registry import AGENTS
 from guard.configs.clients import CLIENTS, INCIDENTAL
 
 POLICY_NAME = os.path.basename(state.USER_POLICY)
@@ -18,23 +19,16 @@ GUARD_IN_SYSTEM = (
     *(os.path.join(os.path.realpath(os.path.dirname(sys.executable)), name) for name in PROGRAMS),
 )
 
-# Hooks and settings. Where MCP servers are configured is for `guard.configs` to say.
-AGENT_FILES = (
-    ".claude/settings.json",
-    ".claude/settings.local.json",
-    ".cursor/hooks.json",
-    ".cursor/cli.json",
-    ".cursor/permissions.json",
-    ".cursor/sandbox.json",
-    ".github/copilot/settings.json",
-    ".github/copilot/settings.local.json",
-    ".codex/hooks.json",
+# Hooks and settings, some as patterns. Where MCP servers are configured is for `guard.configs` to say.
+AGENT_PATTERNS = (
+    *(name for client in CLIENTS.values() for name in (*client.hooks, *client.settings)),
+    # Of Cline, Droid and Augment, nothing else is known.
+    *".clinerules/hooks/* .cline/hooks/* .factory/hooks.json .factory/settings*.json .augment/settings*.json".split(),
 )
-AGENT_IN_HOME = (
-    ".cursor/cli-config.json",
-    ".copilot/config.json",
-    ".copilot/settings.json",
-)
+AGENT_PATTERNS_IN_HOME = (*(name for client in CLIENTS.values() for name in client.in_home), "Documents/Cline/Hooks/*")
+_REGISTERED = (name for agent in AGENTS.values() if agent.setup for name in agent.setup.files.values())
+AGENT_FILES = tuple(dict.fromkeys(name for name in (*AGENT_PATTERNS, *_REGISTERED) if "*" not in name))
+AGENT_IN_HOME = tuple(name for name in AGENT_PATTERNS_IN_HOME if "*" not in name)
 
 STARTUP_IN_HOME = (
     *".profile .bashrc .bash_profile .bash_login .bash_logout .bash_aliases .kshrc .cshrc .tcshrc .login".split(),

@@ -8,13 +8,12 @@ from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from guard.install.editor import Editor, value_at
+from guard.agents.cursor import ENVIRONMENT as ENVIRONMENT
+from guard.install.editor import Editor
 from guard.install.git import git
-from guard.jsonc import Json, KeyPath
+from guard.jsonc import Json, KeyPath, value_at
 from guard.model import GuardError
 from guard.secrets import find_credential
-
-ENVIRONMENT = ".cursor/environment.json"
 
 # Ubuntu ships `venv` without `ensurepip`. The system's own pip then fills the environment.
 _HEAD = '(venv="$HOME/.local/share/guard" source='
@@ -90,8 +89,8 @@ def own_source() -> str:
         origin: Json = json.loads(distribution("hook-guard").read_text("direct_url.json") or "{}")
     except (PackageNotFoundError, ValueError):
         origin = None
-    url, commit = value_at(origin, ("url",)), value_at(origin, ("vcs_info", "commit_id"))
-    if isinstance(url, str) and value_at(origin, ("dir_info",)) is not None:
+    url, commit = value_at(origin, "url"), value_at(origin, "vcs_info", "commit_id")
+    if isinstance(url, str) and value_at(origin, "dir_info") is not None:
         # A clone's own commit may never have been pushed, so take the last one that its remote is known to have.
         clone = unquote(urlsplit(url).path)
         url = git(clone, "remote", "get-url", "origin") if git(clone, "rev-parse", "--show-prefix") == "" else None

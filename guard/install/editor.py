@@ -9,7 +9,7 @@ from pathlib import Path
 
 from guard import jsonc
 from guard.agents.hookfile import TYPE_NAMES
-from guard.jsonc import Json, KeyPath
+from guard.jsonc import Json, KeyPath, value_at
 from guard.model import MAX_POLICY, GuardError
 from guard.text import decode, encoding_of, read_bytes, write_atomically
 
@@ -69,7 +69,7 @@ class Editor:
 
     def get(self, path: KeyPath = ()) -> Json:
         """The value at `path`, or None if there is none."""
-        return value_at(jsonc.parse(self.data, self.path).value, path)
+        return value_at(jsonc.parse(self.data, self.path).value, *path)
 
     def ensure(self, path: KeyPath, empty: dict[str, Json] | list[Json] | str) -> None:
         """Make sure that `path` holds a value of the type of `empty`."""
@@ -203,14 +203,3 @@ class Editor:
 def _member(parent: _Span, key: str | int) -> _Span | None:
     """Of a repeated key, the last: the one that agents read."""
     return next((member for member in reversed(parent.members) if member.key == key), None)
-
-
-def value_at(value: Json, path: KeyPath) -> Json:
-    for key in path:
-        if isinstance(value, dict) and isinstance(key, str):
-            value = value.get(key)
-        elif isinstance(value, list) and isinstance(key, int) and key < len(value):
-            value = value[key]
-        else:
-            return None
-    return value

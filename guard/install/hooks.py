@@ -2,25 +2,17 @@
 
 from collections.abc import Collection, Iterator
 
-from guard.agents.hookfile import Entry, entries, is_readable, quoted, syntax_fault
-from guard.agents.switches import dropped, switches
-from guard.install.editor import Editor, value_at
-from guard.install.targets import TARGETS, Agent
-from guard.jsonc import Json, KeyPath
+from guard.agents.hookfile import Entry, HookFormat, entries, quoted, syntax_fault
+from guard.agents.switches import dropped
+from guard.install.editor import Editor
+from guard.jsonc import KeyPath, value_at
 from guard.model import GuardError
 
 
-def registration(agent: Agent, command: str) -> dict[str, Json]:
-    """The whole of a file that holds nothing but the guard."""
-    hooks: dict[str, Json] = {"hooks": TARGETS[agent].hooks(command)}
-    return {"version": 1, **hooks} if agent is Agent.CURSOR else hooks
-
-
-def register(editor: Editor, agent: Agent, command: str) -> list[str]:
+def register(editor: Editor, form: HookFormat, title: str, command: str) -> list[str]:
     """Bring the guard's entries up to date, and return what the user must be warned of."""
-    target = TARGETS[agent]
-    warnings = list(_make_loadable(editor, agent))
-    whole = registration(agent, command)
+    warnings = list(_make_loadable(editor, form, title))
+    whole = form.whole(command)
     missing = {(entry.event, str(entry.matcher)): entry for entry in entries(whole["hooks"])}
     events = dict.fromkeys(event for event, _ in missing)
     editor.ensure(("hooks",), {})
@@ -29,15 +21,15 @@ def register(editor: Editor, agent: Agent, command: str) -> list[str]:
     for entry in _guards(editor):
         if entry.event not in events:
             if entry.command != command:
-                editor.set((*entry.path, "command"), command)
+                editor.set((*entry.path, "bash" if "bash" in entry.handler else "command"), command)
         elif not (hook := missing.pop((entry.event, str(entry.matcher)), None)):
             _remove(editor, entry)
         elif entry.command != command or entry.weakness(hook):
             editor.set(entry.path, hook.handler)
     for hook in missing.values():
-        editor.append(("hooks", hook.event), value_at(whole, hook.path[:3]))
-    file = target.parse(editor.path, editor.data)
-    flaws = [*dropped(file, target.title), *(switches(file) if agent is Agent.CLAUDE else ())]
+        editor.append(("hooks", hook.event), value_at(whole, *hook.path[:3]))
+    file = form.parse(editor.path, editor.data)
+    flaws = [*dropped(file, title), *form.switches(file)]
     return warnings + [str(flaw) for flaw in flaws]
 
 
@@ -53,19 +45,19 @@ def unregister(editor: Editor, created: Collection[KeyPath]) -> list[str]:
     ]
 
 
-def _make_loadable(editor: Editor, agent: Agent) -> Iterator[str]:
+def _make_loadable(editor: Editor, form: HookFormat, title: str) -> Iterator[str]:
     """Mend what makes the agent ignore the file where that changes no value; refuse a file whose syntax it rejects."""
-    title = TARGETS[agent].title
     wakes = f"{title} ignored the file until now, so this wakes any hooks that were already in it"
-    if not is_readable(editor.data, TARGETS[agent].boms):
+    if not form.decodes(editor.data):
         editor.encoding, editor.text = "utf-8", editor.text.lstrip("\ufeff")
         yield f"{editor.path}: is now UTF-8 with no byte order mark. {wakes}."
-    if fault := syntax_fault(editor.path, editor.text, comments=agent is Agent.CURSOR):
+    if fault := syntax_fault(editor.path, editor.text, comments=form.comments):
         raise GuardError(f"{fault}, for which {title} ignores the whole file")
-    if agent is Agent.CURSOR and editor.get(("version",)) is None:
-        editor.set(("version",), 1)
-        if editor.get(("hooks",)):
-            yield f'{editor.path}: added the missing "version". {wakes}.'
+    for key, value in form.required.items():
+        if editor.get((key,)) is None:
+            editor.set((key,), value)
+            if editor.get(("hooks",)):
+                yield f'{editor.path}: added the missing "{key}". {wakes}.'
 
 
 def _guards(editor: Editor) -> list[Entry]:

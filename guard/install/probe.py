@@ -6,13 +6,14 @@ import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
+from guard.agents.agent import Probe, Setup, Trial
 from guard.agents.command import TIMEOUT_SECONDS
-from guard.install.editor import value_at
-from guard.install.targets import Agent
-from guard.jsonc import Json
+from guard.jsonc import Json, value_at
 from guard.model import Verdict
 from guard.secrets import redact
 from guard.text import shorten
+
+_VERDICTS = {str(verdict): verdict for verdict in Verdict} | {"block": Verdict.DENY}
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Answer:
 
 @dataclass(frozen=True)
 class Session:
-    agent: Agent
+    setup: Setup
     command: str
     directory: Path
     conversation: str
@@ -33,32 +34,21 @@ class Session:
 
     def shell(self, command: str) -> Answer:
         """Ask about `command`, which is never run."""
-        if self.agent is Agent.CURSOR:
-            return self._ask({"hook_event_name": "beforeShellExecution", "command": command, "cwd": ""})
-        return self.tool("Bash", {"command": command})
+        return self._ask(command, {})
 
     def tool(self, name: str, arguments: Json, **more: Json) -> Answer:
-        event = "preToolUse" if self.agent is Agent.CURSOR else "PreToolUse"
-        return self._ask({"hook_event_name": event, "tool_name": name, "tool_input": arguments, **more})
+        """For an agent whose shell calls name their tool."""
+        return self._ask("", {"tool_name": name, "tool_input": arguments, **more})
 
-    def _ask(self, fields: dict[str, Json]) -> Answer:
-        directory = str(self.directory)
-        fields |= {"session_id": self.conversation, "tool_use_id": str(uuid.uuid4())}
-        env = self.env | {"CLAUDE_PROJECT_DIR": directory}
-        shell = ["/bin/sh", "-c"]
-        if self.agent is Agent.CURSOR:
-            fields |= {"conversation_id": self.conversation, "cursor_version": "1.0.0", "workspace_roots": [directory]}
-            env["CURSOR_PROJECT_DIR"] = directory
-            if env.get("SHELL"):  # a login shell, whose profile may set another PATH
-                shell = [env["SHELL"], "-lc"]
-        else:
-            fields |= {"cwd": directory, "permission_mode": "default"}
+    def _ask(self, command: str, instead: dict[str, Json]) -> Answer:
+        trial = Trial(self.command, command, str(self.directory), self.conversation, str(uuid.uuid4()), self.env)
+        probe = self.setup.probe(trial)
         try:
             done = subprocess.run(
-                [*shell, self.command],
-                input=json.dumps(fields),
-                cwd=directory,
-                env=env,
+                probe.argv,
+                input=json.dumps(probe.payload | instead),
+                cwd=self.directory,
+                env={**self.env, **probe.env},
                 capture_output=True,
                 text=True,
                 errors="replace",
@@ -67,26 +57,21 @@ class Session:
         except subprocess.TimeoutExpired:
             return Answer(None, f"no answer within {TIMEOUT_SECONDS} s")
         except OSError as error:
-            return Answer(None, f"{shell[0]} cannot be run: {error.strerror}")
+            return Answer(None, f"{probe.argv[0]} cannot be run: {error.strerror}")
         if done.returncode:
             return Answer(None, _excerpt(done.stderr) or f"exit code {done.returncode}")
-        return self._read(done.stdout)
+        return _answer(done.stdout, probe)
 
-    def _read(self, output: str) -> Answer:
-        # Cursor passes over what a login shell prints first; Claude Code does not.
-        text = output.strip().rpartition("\n")[2] if self.agent is Agent.CURSOR else output
-        try:
-            reply = json.loads(text)
-        except ValueError:
-            reply = None
-        if self.agent is Agent.CURSOR:
-            verdict, reason = value_at(reply, ("permission",)), value_at(reply, ("user_message",))
-        else:
-            specific = value_at(reply, ("hookSpecificOutput",))
-            verdict, reason = (value_at(specific, (key,)) for key in ("permissionDecision", "permissionDecisionReason"))
-        if not isinstance(reply, dict) or verdict not in (None, "allow", "ask", "deny"):
-            return Answer(None, f"the answer is no verdict: {_excerpt(output) or 'it is empty'}")
-        return Answer(Verdict[str(verdict or "allow").upper()], str(reason or ""))
+
+def _answer(output: str, probe: Probe) -> Answer:
+    try:
+        reply = json.loads(output.strip().rpartition("\n")[2] if probe.last_line else output)
+    except ValueError:
+        reply = None
+    verdict = _VERDICTS.get(str(value_at(reply, *probe.verdict) or "allow"))
+    if not isinstance(reply, dict) or verdict is None:
+        return Answer(None, f"the answer is no verdict: {_excerpt(output) or 'it is empty'}")
+    return Answer(verdict, str(value_at(reply, *probe.reason) or ""))
 
 
 def _excerpt(text: str) -> str:

@@ -8,8 +8,9 @@ import sysconfig
 from collections.abc import Mapping
 from pathlib import Path
 
+from guard.agents.agent import Setup
 from guard.agents.command import PROGRAM
-from guard.agents.switches import Flaw
+from guard.agents.hookfile import Flaw
 
 
 def find_hook(home: str, environ: Mapping[str, str]) -> str | None:
@@ -39,3 +40,9 @@ def link_advice() -> str:
     if folder is None or folder == Path.home().resolve() / ".local/bin":
         return "Install hook-guard again."
     return f"Link it: mkdir -p ~/.local/bin && ln -sf {shlex.quote(str(folder))}/guard* ~/.local/bin"
+
+
+def is_installed(setup: Setup, home: str, environ: Mapping[str, str]) -> bool:
+    """Whether this user seems to have the agent."""
+    on_path = any(shutil.which(name, path=environ.get("PATH", os.defpath)) for name in setup.programs)
+    return on_path or Path(home, setup.folder).is_dir()

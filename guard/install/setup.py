@@ -4,27 +4,21 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from enum import Enum, auto
 from pathlib import Path
 
 from guard import state
-from guard.agents.switches import CLAUDE_LOCAL_SETTINGS
+from guard.agents.agent import Plugin, Scope
+from guard.agents.client import UserFiles
 from guard.install import cloud, git, hooks
 from guard.install.changes import Change, Installer
 from guard.install.editor import Editor
 from guard.install.servers import Offer
-from guard.install.targets import TARGETS, Agent
+from guard.install.targets import Target
 from guard.jsonc import Json
 from guard.model import GuardError
 from guard.policy.lookup import policy_sources
 from guard.project.locate import Project
 from guard.project.snapshot import load_policy
-
-
-class Scope(Enum):
-    PROJECT = auto()
-    LOCAL = auto()
-    USER = auto()
 
 
 def base(project: Project, scope: Scope) -> Path:
@@ -35,17 +29,25 @@ def base(project: Project, scope: Scope) -> Path:
     return Path(project.root)
 
 
-def hook_file(project: Project, scope: Scope, agent: Agent) -> Path:
-    return base(project, scope) / (CLAUDE_LOCAL_SETTINGS if scope is Scope.LOCAL else TARGETS[agent].file)
-
-
-def add_hooks(installer: Installer, project: Project, scope: Scope, agent: Agent, command: str) -> Change:
-    change = installer.edit(hook_file(project, scope, agent), lambda editor: hooks.register(editor, agent, command))
+def add_hooks(installer: Installer, project: Project, scope: Scope, target: Target, command: str) -> Change:
+    name, form = target.setup.files[scope], target.setup.format
+    path = base(project, scope) / name
+    if isinstance(form, Plugin):
+        return installer.put_plugin(path, form.text(command))
+    change = installer.edit(path, lambda editor: hooks.register(editor, form, target.title, command))
     if change.outcome == "refused":
-        return _by_hand(change, hooks.registration(agent, command))
+        return _by_hand(change, form.whole(command))
     if scope is Scope.LOCAL and not installer.dry_run:
-        git.exclude(base(project, scope), CLAUDE_LOCAL_SETTINGS)
+        git.exclude(base(project, scope), name)
     return change
+
+
+def left_to_do(target: Target, project: Project, scope: Scope, user: UserFiles) -> Iterator[str]:
+    """What only the user may do before the hooks run: `init` never writes an agent's trust store."""
+    if scope is not Scope.USER and not target.trusts(project, user):
+        yield target.setup.trusting
+    if target.setup.approving:
+        yield target.setup.approving
 
 
 def add_cloud_step(installer: Installer, project: Project, source: str) -> Change:
@@ -102,9 +104,10 @@ def why_enforcing(project: Project, path: Path) -> Iterator[str]:
             yield f"{layer.path} sets {key}, so the built-in rules are still enforced on this machine."
 
 
-def guarded_files(project: Project, scope: Scope, agents: Iterable[Agent]) -> Iterator[Path]:
-    """Every file of `scope` that `init` may have written hooks or an install step to."""
-    for agent in agents:
-        yield hook_file(project, scope, agent)
-        if scope is Scope.PROJECT:
-            yield base(project, scope) / (cloud.ENVIRONMENT if agent is Agent.CURSOR else CLAUDE_LOCAL_SETTINGS)
+def guarded_files(project: Project, scope: Scope, targets: Iterable[Target]) -> Iterator[Path]:
+    """Every file of `scope` that `init` may have written hooks or an install step to. A project's include the local."""
+    scopes = [scope, Scope.LOCAL] if scope is Scope.PROJECT else [scope]
+    for target in targets:
+        names = [target.setup.files[each] for each in scopes if each in target.setup.files]
+        names += [target.setup.cloud] if scope is Scope.PROJECT and target.setup.cloud else []
+        yield from (base(project, scope) / name for name in names)

@@ -127,7 +127,7 @@ def test_claudes_server_name_parts_the_tool_name(server, name, tool):
         (CURSOR | {"hook_event_name": "beforeShellExecution"}, "command"),
         (CURSOR | {"workspace_roots": PROJECT}, "workspace_roots"),
         (COPILOT | {"tool_name": "apply_patch", "tool_input": {"input": "hello"}}, "names no file"),
-        ({"hook_event_name": "BeforeTool"}, "BeforeTool"),
+        ({"hook_event_name": "BeforeLunch"}, "BeforeLunch"),
         ({"hook_event_name": ["PreToolUse"]}, "hook_event_name"),
     ],
 )

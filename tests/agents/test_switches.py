@@ -5,7 +5,8 @@ import pytest
 
 from guard.agents import claude
 from guard.agents.command import COMMAND, OPTIONAL_COMMAND
-from guard.agents.switches import switched_off
+from guard.agents.switches import disabling
+from guard.project.locate import find_project
 
 SHARED, LOCAL, USER = "project/.claude/settings.json", "project/.claude/settings.local.json", ".claude/settings.json"
 
@@ -34,7 +35,7 @@ def change(tmp_path):
             path.unlink(missing_ok=True)
         else:
             path.write_bytes(content if isinstance(content, bytes) else json.dumps(content, indent=2).encode())
-        return switched_off(str(path), project=tmp_path / directory, home=tmp_path)
+        return disabling(claude.AGENT, path, find_project(str(tmp_path / directory), str(tmp_path)))
 
     assert save(SHARED, guarded()) is None
     return save

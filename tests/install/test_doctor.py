@@ -2,14 +2,13 @@ import json
 
 import pytest
 
-from guard.agents import switches
+from guard.agents import claude
 from guard.agents.command import COMMAND
-from guard.install.hooks import registration
-from guard.install.targets import Agent
+from tests.install.files import registration
 
 CURSOR, CLAUDE, LOCAL = ".cursor/hooks.json", ".claude/settings.json", ".claude/settings.local.json"
 POLICY = "policy/mcp-policy.json"
-CURSOR_TEXT, CLAUDE_TEXT = (json.dumps(registration(agent, COMMAND), indent=2) for agent in Agent)
+CURSOR_TEXT, CLAUDE_TEXT = (json.dumps(registration(agent, COMMAND), indent=2) for agent in ("cursor", "claude"))
 
 
 @pytest.fixture
@@ -150,7 +149,7 @@ def test_settings_that_claude_is_told_to_skip_are_found(guard, world, doctor, mo
     guard("init", "--user")
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(world.home / "elsewhere"))
     managed = world.write("../managed.json", {"allowManagedHooksOnly": True})
-    monkeypatch.setattr(switches, "managed_settings", lambda: [managed])
+    monkeypatch.setattr(claude, "managed_settings", lambda: [managed])
     found = doctor()
     assert "problem config-dir" in found
     assert "allowManagedHooksOnly" in found
@@ -185,6 +184,6 @@ def test_a_hook_that_does_not_work_fails_its_probe(guard, world, doctor, script,
 
 def test_no_command_of_the_repository_is_run(world, doctor):
     command = COMMAND.replace("|| {", "; touch ran; {")
-    world.write(CLAUDE, registration(Agent.CLAUDE, command))
+    world.write(CLAUDE, registration("claude", command))
     assert "problem weak-entry" in doctor()
     assert not (world.project / "ran").exists()

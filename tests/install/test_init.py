@@ -7,10 +7,11 @@ from types import SimpleNamespace
 
 import pytest
 
+from guard.agents.agent import Scope
 from guard.agents.command import COMMAND, OPTIONAL_COMMAND
 from guard.cli import init
-from guard.install.hooks import registration
-from guard.install.targets import TARGETS, Agent
+from guard.install.targets import TARGETS
+from tests.install.files import registration
 
 CURSOR, CLAUDE, LOCAL = ".cursor/hooks.json", ".claude/settings.json", ".claude/settings.local.json"
 POLICY = "policy/mcp-policy.json"
@@ -51,7 +52,7 @@ def test_each_scope_writes_its_files_once(guard, files, options, written):
 def test_a_subfolder_guards_the_whole_repository(guard, world, monkeypatch):
     monkeypatch.chdir(world.write("web/a", "").parent)
     assert "../.claude/settings.json" in guard("init").out
-    assert load(world.project / CLAUDE) == registration(Agent.CLAUDE, COMMAND)
+    assert load(world.project / CLAUDE) == registration("claude", COMMAND)
 
 
 def test_a_dry_run_shows_the_lines_but_no_secret(guard, world):
@@ -103,7 +104,7 @@ def test_uninstall_restores_the_very_bytes(guard, world, form):
     value = {"language": "日本語", "hooks": {"SessionStart": [], "PreToolUse": [{"hooks": [THEIRS]}]}, "z": 1}
     path = world.write(CLAUDE, before := SAVED[form](value))
     assert guard("init").err == ""
-    ours = registration(Agent.CLAUDE, COMMAND)["hooks"]
+    ours = registration("claude", COMMAND)["hooks"]
     ours["PreToolUse"].insert(0, {"hooks": [THEIRS]})
     assert load(path) == value | {"hooks": ours}
     if form == "CRLF and BOM":
@@ -129,14 +130,14 @@ def test_a_link_and_a_mode_stay(guard, world):
     (world.project / CLAUDE).symlink_to(real)
     guard("init")
     assert (world.project / CLAUDE).is_symlink()
-    assert (load(real), real.stat().st_mode & 0o777) == (registration(Agent.CLAUDE, COMMAND), 0o600)
+    assert (load(real), real.stat().st_mode & 0o777) == (registration("claude", COMMAND), 0o600)
 
 
 @pytest.mark.parametrize("content", [b"", b"\r\n", codecs.BOM_UTF8, b'{"hooks": null}'])
-@pytest.mark.parametrize("agent", Agent)
+@pytest.mark.parametrize("agent", ["cursor", "claude", "codex", "gemini", "copilot"])
 def test_a_blank_file_is_filled(guard, world, agent, content):
-    path = world.write(TARGETS[agent].file, content)
-    assert guard("init").code == 0
+    path = world.write(TARGETS[agent].setup.files[Scope.PROJECT], content)
+    assert guard("init", "--agent", agent).code == 0
     assert load(path) == registration(agent, COMMAND)
 
 
@@ -172,7 +173,7 @@ def test_a_file_that_cursor_ignored_is_woken_with_a_warning(guard, world, conten
 def test_a_file_that_cannot_be_merged_is_left_alone(guard, world, name, content, cause):
     before = world.write(name, content).read_bytes()
     done = guard("init")
-    agent, other = (Agent.CURSOR, CLAUDE) if name == CURSOR else (Agent.CLAUDE, CURSOR)
+    agent, other = ("cursor", CLAUDE) if name == CURSOR else ("claude", CURSOR)
     assert (done.code, cause in done.err, (world.project / name).read_bytes()) == (2, True, before)
     assert json.loads(done.err[done.err.index("\n{") :]) == registration(agent, COMMAND)
     assert b"guard-hook" in (world.project / other).read_bytes()
@@ -203,13 +204,13 @@ def test_older_and_optional_entries_are_upgraded_in_place(guard, world):
     path = world.write(CURSOR, {"version": 1, "hooks": hooks})
     for options, command in (["--optional"], OPTIONAL_COMMAND), ([], COMMAND):
         guard("init", *options)
-        wanted = registration(Agent.CURSOR, command)["hooks"]
+        wanted = registration("cursor", command)["hooks"]
         wanted["beforeShellExecution"].append(THEIRS)
         assert load(path)["hooks"] == wanted | {"afterShellExecution": [{"command": command, "timeout": 5}]}
 
 
 def test_a_sound_entry_keeps_what_the_user_gave_it(guard, world):
-    settings = registration(Agent.CLAUDE, COMMAND)
+    settings = registration("claude", COMMAND)
     settings["hooks"]["PreToolUse"][0]["hooks"][0] |= {"timeout": 60, "statusMessage": "Checking"}
     world.write(CLAUDE, settings)
     assert "unchanged .claude/settings.json" in guard("init").out

@@ -2,8 +2,7 @@ import json
 import shutil
 
 from guard.agents.command import COMMAND
-from guard.install.hooks import registration
-from guard.install.targets import Agent
+from tests.install.files import registration
 
 CURSOR, CLAUDE = ".cursor/hooks.json", ".claude/settings.json"
 POLICY = "project/policy/mcp-policy.json"
@@ -23,7 +22,7 @@ def test_what_init_created_goes_and_the_policy_stays(guard, world, files):
 
 def test_what_was_added_since_stays(guard, world):
     guard("init")
-    settings = registration(Agent.CLAUDE, COMMAND)
+    settings = registration("claude", COMMAND)
     theirs = {"type": "command", "command": "./log && guard-hook"}
     settings["hooks"]["PreToolUse"][0]["hooks"].append(theirs)
     path = world.write(CLAUDE, settings)
@@ -32,7 +31,7 @@ def test_what_was_added_since_stays(guard, world):
 
 
 def test_a_teammate_removes_the_entries_and_no_list(guard, world):
-    path = world.write(CURSOR, whole := registration(Agent.CURSOR, COMMAND))
+    path = world.write(CURSOR, whole := registration("cursor", COMMAND))
     guard("uninstall")
     assert json.loads(path.read_text()) == {"version": 1, "hooks": {event: [] for event in whole["hooks"]}}
 

@@ -1,24 +1,11 @@
 """Changing what an agent runs and what it may do: its hooks, settings and MCP servers."""
 
-from guard.configs.clients import is_config_path
-from guard.engine import protected
-from guard.engine.access import CHANGING, Target
-from guard.engine.places import Places, Zone
+from guard.engine.access import CHANGING
+from guard.engine.agent_files import configures_agent
 from guard.engine.rule import Rule
 from guard.engine.rules.verbs import Cli, by_name, merged
 from guard.model import RuleId, Verdict
 
-_ENDINGS = tuple(f"/{name}" for name in protected.AGENT_FILES)
-_IN_HOME = frozenset(f"~/{name}" for name in protected.AGENT_IN_HOME)
-_MANAGED = tuple(
-    f"{folder}/"
-    for folder in (
-        "/etc/claude-code",
-        "/etc/cursor",
-        "/library/application support/claudecode",
-        "/library/application support/cursor",
-    )
-)
 _CHANGES = "changes an agent's servers or settings"
 
 _CLIS = (
@@ -35,17 +22,6 @@ _CLIS = (
 )
 
 
-def _config(target: Target, places: Places) -> str | None:
-    if target.zone in (Zone.REMOTE, Zone.TEMP):
-        return None
-    key = target.key
-    folder, _, name = f"/{key}".rpartition("/")
-    hooks = name.endswith(".json") and folder.endswith(("/.github/hooks", "/.copilot/hooks"))
-    listed = f"/{key}".endswith(_ENDINGS) or key in _IN_HOME or key.startswith(_MANAGED)
-    servers = is_config_path(target.path if target.path.startswith("/") else f"/{target.path}", places.home)
-    return "which configures an agent" if hooks or listed or servers else None
-
-
 RULES = (
     Rule(
         RuleId.AGENT_CONFIG,
@@ -60,6 +36,6 @@ RULES = (
         ),
         passes=("cat .mcp.json", "echo 'Be brief.' > .cursor/rules/style.mdc", "claude mcp list"),
         programs=merged(*(by_name([cli]) for cli in _CLIS)),
-        paths=dict.fromkeys(CHANGING, _config),
+        paths=dict.fromkeys(CHANGING, configures_agent),
     ),
 )

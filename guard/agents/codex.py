@@ -1,0 +1,152 @@
+"""Codex CLI."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator, Sequence
+
+import orjson
+
+from guard.agents import claude, dialect, tools
+from guard.agents.agent import Agent, Folders, Probe, Scope, Setup, Trial
+from guard.agents.client import Client, Grant, RepositoryStore, Store, UserFiles, grants
+from guard.agents.command import TIMEOUT_SECONDS
+from guard.agents.event import Asking, Event, Fields, Origin, Phase, Result
+from guard.agents.hookfile import Entry, Flaw, HookFile, HookFormat, Types, group_faults, quoted, type_faults
+from guard.agents.tools import Input, Tool
+from guard.jsonc import Json, table, value_at
+from guard.model import Caller
+
+_HOOKS, _CONFIG = ".codex/hooks.json", ".codex/config.toml"
+_MANAGED = "/etc/codex/"
+_APPROVING = "Start `codex` in the project, enter /hooks, and approve the guard's hooks."
+_DEFAULT_TIMEOUT = 600
+
+# Claude Code's tools stay gated, in case its payloads should come to look like these.
+TOOLS = claude.TOOLS | tools.by_name({
+    "apply_patch": tools.PATCH,
+    "view_image": tools.reader("path"),
+    "read_mcp_resource": tools.resource("codex"),
+    "list_mcp_resources list_mcp_resource_templates": tools.resource("codex", listing=True),
+})  # fmt: skip
+
+
+def _recognises(fields: Fields) -> bool:
+    """Events outside a turn are told by the name of the transcript."""
+    is_own = "turn_id" in fields or os.path.basename(str(fields.get("transcript_path"))).startswith("rollout-")
+    is_known = claude.EVENTS.get(str(fields["hook_event_name"]), Phase.SETTINGS) is not Phase.SETTINGS
+    return is_own and is_known and "prompt_id" not in fields
+
+
+def _read(fields: Fields, origin: Origin) -> Event:
+    payload = dialect.ToolPayload.of(fields)
+    phase = claude.EVENTS[payload.hook_event_name]
+    start = Input(None, origin.cwd or origin.home, origin.home)
+    given = Input(payload.tool_input, start.absolute(payload.cwd), origin.home)
+    tool = _tool(payload.required_tool()) if dialect.names_tool(payload, phase) else None
+    caller, result = Caller("codex", origin.env, unseen_input=True), Result(payload.tool_response, replaceable=True)
+    # The payload's folder is the one that the model chose for this call. The hook runs in the session's.
+    directory = origin.cwd or given.cwd
+    return dialect.event_of(payload, phase, caller, directory, tool, given, result, asking=Asking.RUNS)
+
+
+def _tool(name: str) -> Tool | None:
+    joined = name.removeprefix("mcp__")
+    return TOOLS.get(name) if joined == name else tools.mcp(None, joined, "codex", joiner="__")
+
+
+def _hooks(command: str) -> dict[str, Json]:
+    """Failing closed after a call withholds a result that could not be screened."""
+    handler: dict[str, Json] = {"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}
+    closed = {event: dialect.group(handler | {"onFailure": "block"}) for event in ("PreToolUse", "PostToolUse")}
+    return closed | {"SessionStart": dialect.group(handler)}
+
+
+def _probe(trial: Trial) -> Probe:
+    payload: dict[str, Json] = {"hook_event_name": "PreToolUse", "cwd": trial.directory, "turn_id": trial.id}
+    payload |= {"session_id": trial.conversation, "tool_use_id": trial.id}
+    payload |= {"tool_name": "Bash", "tool_input": {"command": trial.command}}
+    return Probe([trial.env.get("SHELL") or "/bin/sh", "-c", trial.hook], payload, dialect.DECISION, dialect.REASON)
+
+
+_HANDLER_TYPES: Types = {"command": str, "timeout": int, "async": bool, "onFailure": ("block", "continue")}
+
+
+def _faults(file: HookFile) -> Iterator[str]:
+    for key in file.top.keys() - {"hooks", "description"}:
+        yield f"{file.at(key)}: Codex does not know the key {quoted(key)}"
+    yield from type_faults(file, (), file.top, {"hooks": dict})
+    yield from group_faults(file, claude.EVENTS, _HANDLER_TYPES, {"command": "command"})
+
+
+def _user_config(user: UserFiles) -> str:
+    return f"{user.folder('CODEX_HOME', '.codex')}/config.toml"
+
+
+def _checks(project: Folders, files: Sequence[HookFile], user: UserFiles) -> Iterator[Flaw]:
+    in_project = [f"{folder}/{_CONFIG}" for folder in project.folders]
+    for path in f"{_MANAGED}requirements.toml", f"{_MANAGED}config.toml", _user_config(user), *in_project:
+        config = user.read(path)
+        for key in "hooks", "codex_hooks":
+            if value_at(config, "features", key) is False:
+                yield Flaw("hooks-disabled", f'{path}: "{key} = false" in [features] turns off the guard', "Remove it.")
+        if path.startswith(_MANAGED) and value_at(config, "allow_managed_hooks_only") is True:
+            message = f'{path}: "allow_managed_hooks_only" turns off the guard'
+            yield Flaw("hooks-disabled", message, "Have the guard registered in that file.")
+    approvals = table(user.read(_user_config(user)), "hooks", "state")
+    guards = [(entry, _is_approved(file, entry, approvals)) for file in files for entry in file.guards]
+    running = {entry.event for entry, approved in guards if approved}
+    if waiting := dict.fromkeys(entry.event for entry, _ in guards if entry.event not in running):
+        message = f"Codex skips the guard on {', '.join(waiting)}: those hooks are new, changed or switched off"
+        yield Flaw("approval", message, _APPROVING)
+
+
+def _is_approved(file: HookFile, entry: Entry, approvals: dict[str, Json]) -> bool:
+    """Codex keeps a digest of each hook that the user has approved, by the hook's place in its file."""
+    event = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", entry.event).lower()
+    handler = {"timeout": _DEFAULT_TIMEOUT, "async": False} | entry.handler
+    hook = {"event_name": event, "hooks": [handler]} | ({} if entry.matcher is None else {"matcher": entry.matcher})
+    digest = hashlib.sha256(orjson.dumps(hook, option=orjson.OPT_SORT_KEYS)).hexdigest()
+    places = (f"{path}:{event}:{entry.path[2]}:{entry.path[-1]}" for path in (file.path, file.path.resolve()))
+    saved = [table(approvals, place) for place in places]
+    return any(each.get("trusted_hash") == f"sha256:{digest}" and each.get("enabled") is not False for each in saved)
+
+
+def _trust(user: UserFiles) -> Store:
+    path = _user_config(user)
+    levels = {folder: value_at(entry, "trust_level") for folder, entry in table(user.read(path), "projects").items()}
+    return RepositoryStore(
+        "codex", path, grants(Grant(at, level == "trusted") for at, level in levels.items() if level)
+    )
+
+
+AGENT = Agent(
+    Client(
+        "codex",
+        "Codex",
+        project=(_CONFIG,),
+        user=(_CONFIG,),
+        key="mcp_servers",
+        spells=lambda server: re.sub(r"[^A-Za-z0-9_]", "_", server),
+        trust=_trust,
+        hooks=(_HOOKS, _CONFIG),
+        settings=(".codex/*.config.toml", ".codex/rules/*.rules"),
+        prompts=(".codex/agents", ".codex/skills", ".agents/skills"),
+        managed=(_MANAGED,),
+    ),
+    _recognises,
+    _read,
+    dialect.reply,
+    dialect.block_result,
+    Setup(
+        {Scope.PROJECT: _HOOKS, Scope.USER: _HOOKS},
+        HookFormat(_hooks, _faults),
+        _probe,
+        programs=("codex",),
+        folder=".codex",
+        moved_by=("CODEX_HOME", ".codex"),
+        trusting="Start `codex` in the project, and trust the folder.",
+        approving=_APPROVING,
+        checks=_checks,
+    ),
+)
