@@ -1,15 +1,24 @@
 """What calls in inline code do, told as the shell commands that would do the same."""
 
 import posixpath
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from guard.shell.call import NOTHING, Call, Context, Plan, Step
-from guard.shell.command import Command, Word
-from guard.shell.marks import is_blank_but_for_holes, is_known, live
+from guard.shell.command import Command, Found, Word
+from guard.shell.marks import Hole, is_blank_but_for_holes, is_known, live
 
 COMPUTED = "…"
 """Stands for a value that the code works out. It reads as an ordinary name, so only the text around it counts."""
+
+_URL = re.compile(rf"(?:https?|wss?|ftp)://(?!{COMPUTED})", re.IGNORECASE)
+_METHODS = frozenset("get head post put patch delete options".split())
+_OPENERS = _METHODS | frozenset(
+    "request fetch stream open urlopen urlretrieve goto axios got ky superagent websocket eventsource connect curl_init"
+    " read_csv read_json read_html read_excel read_parquet get_response post_form getstore download".split()
+)
 
 Value = str | tuple[str, ...]
 
@@ -47,7 +56,13 @@ class Effects:
         known = {"HOME": self.context.home, "TMPDIR": "/tmp/", "PWD": self.call.cwd or COMPUTED}
         return self.call.env.get(name) or known.get(name, COMPUTED)
 
+    def unknown(self, text: str) -> str:
+        """For where a computed value decides, and must not pass for an ordinary name."""
+        return text.replace(COMPUTED, self.context.holes.unknown(COMPUTED))
+
     def on_paths(self, command: str, paths: Sequence[str]) -> None:
+        if command == "rm -r":
+            paths = list(map(self.unknown, paths))
         if literal := [path for path in paths if path and set(path) - {"/"} != {COMPUTED}]:
             self.steps.append(self.call.acting_as(*command.split(), "--", *literal))
 
@@ -146,12 +161,37 @@ def open_file(effects: Effects, invocation: Invocation) -> str | None:
 
 def read_file(effects: Effects, invocation: Invocation) -> str | None:
     path = invocation.text(0, "file")
-    if path.startswith(("http://", "https://")):
-        return download(effects, invocation)
+    if _URL.match(path):
+        return request(effects, invocation)
     if path in ("0", "/dev/stdin", "php://stdin"):
         return standard_input(effects, invocation)
     effects.on_paths("cat", [path])
     return None
+
+
+def request(effects: Effects, invocation: Invocation, verb: str = "") -> str:
+    """A URL that is written out, at least in part, is listed as the `curl` that would open it."""
+    texts = [invocation.text(0, "url"), invocation.text(1)]
+    url = next(filter(_URL.match, texts), "")
+    given = invocation.text(99, "method") if "method" in invocation.keywords else texts[0] if url != texts[0] else verb
+    if given.lower() not in _METHODS and given != COMPUTED:
+        given = "post" if invocation.keywords.keys() & {"data", "json", "body"} else "get"
+    if url:
+        effects.steps.append(effects.call.acting_as("curl", "-X", effects.unknown(given.upper()), effects.unknown(url)))
+    return effects.made_by("curl", url or texts[0])
+
+
+def requesting(name: str, invocation: Invocation) -> Effect | None:
+    """Clients are too many to list, but a function that is given a URL says by its name whether it opens it."""
+    verb = name.rpartition(".")[2].lower()
+    if verb in _OPENERS and (_URL.match(invocation.text(0, "url")) or _URL.match(invocation.text(1))):
+        return partial(request, verb=verb)
+    return None
+
+
+def connect(scheme: str) -> Effect:
+    """To a host, as `http.client` does."""
+    return lambda effects, invocation: request(effects, Invocation([f"{scheme}://{invocation.text(0, 'host')}/"]))
 
 
 def change_mode(effects: Effects, invocation: Invocation) -> None:
@@ -164,10 +204,6 @@ def change_mode(effects: Effects, invocation: Invocation) -> None:
 
 def change_folder(effects: Effects, invocation: Invocation) -> None:
     effects.call = effects.call.inside(invocation.text(0))
-
-
-def download(effects: Effects, invocation: Invocation) -> str:
-    return effects.made_by("curl", invocation.text(0, "url"))
 
 
 def decode(effects: Effects, invocation: Invocation) -> str:
@@ -197,7 +233,9 @@ def expand_home(effects: Effects, invocation: Invocation) -> str:
 
 def parent(effects: Effects, invocation: Invocation) -> str:
     path = invocation.text(0)
-    return posixpath.join(path, "..") if COMPUTED not in path and is_known(path) else COMPUTED
+    if COMPUTED in path or not is_known(path):
+        return COMPUTED
+    return posixpath.dirname(posixpath.normpath(path)) if path.startswith("/") else posixpath.join(path, "..")
 
 
 def first(effects: Effects, invocation: Invocation) -> Value:
@@ -206,6 +244,14 @@ def first(effects: Effects, invocation: Invocation) -> Value:
 
 def glob(effects: Effects, invocation: Invocation) -> tuple[str, ...]:
     return (live("/".join(invocation.flat)),)
+
+
+def search(effects: Effects, invocation: Invocation) -> tuple[str, ...]:
+    """As `rglob`, which looks at any depth."""
+    name = invocation.text(1).rpartition("/")[2]
+    if name == "*" or COMPUTED in invocation.text(0) + name:
+        return (f"{invocation.text(0)}/{live(name)}",)
+    return (effects.context.holes.mark(Hole(invocation.text(0), found=Found(filtered=True, names=(name,)))),)
 
 
 def environment(effects: Effects, invocation: Invocation) -> str:

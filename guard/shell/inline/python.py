@@ -5,6 +5,7 @@ import shlex
 import textwrap
 import warnings
 from collections.abc import Sequence
+from functools import partial
 
 from guard.shell.call import by_name
 from guard.shell.inline import effects as do
@@ -46,7 +47,10 @@ _FUNCTIONS = by_name(
         "os.symlink": do.on_pair("ln -s"),
         "os.chmod": do.change_mode,
         "os.chdir": do.change_folder,
-        "urllib.request.urlopen urllib.urlopen urllib2.urlopen requests.get requests.post httpx.get": do.download,
+        "urllib.request.urlopen urllib.urlopen urllib2.urlopen requests.get httpx.get": do.request,
+        "requests.post httpx.post": partial(do.request, verb="post"),
+        "http.client.HTTPConnection": do.connect("http"),
+        "http.client.HTTPSConnection": do.connect("https"),
         "base64.b64decode base64.urlsafe_b64decode base64.b32decode base64.b85decode bytes.fromhex binascii.unhexlify"
         " codecs.decode zlib.decompress marshal.loads": do.decode,
         "sys.stdin.read sys.stdin.buffer.read": do.standard_input,
@@ -59,7 +63,7 @@ _FUNCTIONS = by_name(
         "pathlib.Path.home": do.known("HOME"),
         "os.getcwd pathlib.Path.cwd": do.known("PWD"),
         "tempfile.gettempdir": do.temp_folder(),
-        "tempfile.mkdtemp tempfile.TemporaryDirectory": do.temp_folder("/" + COMPUTED),
+        "tempfile.mkdtemp tempfile.TemporaryDirectory": do.temp_folder("/tmpXXXXXX"),
         "shlex.split": _split,
     }
 )
@@ -75,6 +79,7 @@ _METHODS = by_name(
         "joinpath": do.join_paths,
         "resolve absolute as_posix strip encode": do.first,
         "glob": do.glob,
+        "rglob": do.search,
         "iterdir": lambda effects, invocation: (f"{invocation.text(0)}/{STAR}",),
         "split": lambda effects, invocation: _split(effects, invocation) if len(invocation.arguments) == 1 else None,
     }
@@ -87,7 +92,7 @@ _BY_TOKENS = Language(
 
 def read_python(text: str, effects: Effects) -> None:
     try:
-        _Reader(effects, text).value(ast.parse(textwrap.dedent(text), _FILENAME))
+        _Reader(effects, text).body(ast.parse(textwrap.dedent(text), _FILENAME).body)
     except (SyntaxError, ValueError, RecursionError, MemoryError, SystemError):
         # It may be valid for a newer Python, or once the shell has filled in a variable.
         scan(text, effects, _BY_TOKENS)
@@ -100,6 +105,19 @@ class _Reader:
         self.imports: dict[str, str] = {}
         self.names: dict[str, Value] = {}
         self.functions: dict[str, ast.FunctionDef] = {}
+        self.followed: set[object] = set()
+        """Each call that has been, with its arguments."""
+        self.uncalled: dict[ast.FunctionDef, None] = {}
+
+    def body(self, statements: Sequence[ast.stmt]) -> None:
+        """A function that it defines and does not call is followed at its end, with unknown arguments."""
+        outer = set(self.uncalled)
+        self.effects.context.spend(len(outer) // 16)
+        for statement in statements:
+            self.value(statement)
+        for function in [function for function in reversed(self.uncalled) if function not in outer]:
+            if function in self.uncalled:
+                self._follow(function, (), {})
 
     def value(self, node: ast.AST) -> Value:
         """Follow a node, and give its value as far as that is literal."""
@@ -138,8 +156,7 @@ class _Reader:
                 if (function := self._dotted(source)) in _FUNCTIONS or function in _MODULES:
                     self.imports |= {target.id: function for target in targets if isinstance(target, ast.Name)}
             case ast.FunctionDef():
-                self._follow(node, (), {})
-                self.functions[node.name] = node
+                self.functions[node.name], self.uncalled[node] = node, None
             case ast.AnnAssign(target=target, value=ast.expr() as source) | ast.NamedExpr(target=target, value=source):
                 self._bind([target], self.value(source))
             case ast.withitem(context_expr=source, optional_vars=ast.expr() as target):
@@ -163,13 +180,13 @@ class _Reader:
     def _follow(self, function: ast.FunctionDef, arguments: Sequence[Value], keywords: dict[str, Value]) -> None:
         """Follow a function's body with its parameters bound. It is out of reach meanwhile, which ends recursion."""
         outer, known = self.names, self.functions.pop(function.name, None)
+        self.uncalled.pop(function, None)
         self.effects.context.spend(len(outer) // 16)
         self.names = outer.copy()
         for node in (*function.decorator_list, function.args):
             self.value(node)
         self.names |= dict(zip((parameter.arg for parameter in function.args.args), arguments, strict=False)) | keywords
-        for statement in function.body:
-            self.value(statement)
+        self.body(function.body)
         self.names = outer
         if known:
             self.functions[function.name] = known
@@ -245,10 +262,11 @@ class _Reader:
         arguments = [self.value(item.value if isinstance(item, ast.Starred) else item) for item in node.args]
         keywords = {keyword.arg or "": self.value(keyword.value) for keyword in node.keywords}
         name = self._dotted(function)
-        literal = any(value != COMPUTED for value in (*arguments, *keywords.values()))
-        if literal and (own := self.functions.get(name)) and self._affords([own]):
+        given = (name, *arguments, *keywords.items())
+        if (own := self.functions.get(name)) and given not in self.followed and self._affords([own]):
+            self.followed.add(given)
             self._follow(own, arguments, keywords)
-        effect = _FUNCTIONS.get(name)
+        effect = _FUNCTIONS.get(name) or do.requesting(name, Invocation(arguments, keywords))
         if not effect and isinstance(function, ast.Name) and "*" in self.imports:
             effect = next(filter(None, (_FUNCTIONS.get(f"{module}.{name}") for module in _MODULES)), None)
         if not effect and isinstance(function, ast.Attribute) and isinstance(owner, str) and owner != COMPUTED:

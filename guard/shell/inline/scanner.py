@@ -175,13 +175,15 @@ class _Scanner:
             outer.pieces.append(tuple(flat) if self.effects.context.afford(len(flat) // 16) else COMPUTED)
 
     def _call(self, frame: _Frame, invocation: Invocation) -> Value:
-        effect = self._effect(frame.function)
+        effect = self._effect(frame.function) or do.requesting(frame.function, invocation)
         if effect is do.evaluate and not invocation.text(0).strip(COMPUTED):
             invocation = Invocation([self.download])  # a callback hides how the download gets here
         if effect is None:
             return self.effects.derived([frame.owner, *frame.arguments])
         result = effect(self.effects, invocation)
-        if effect is do.download and isinstance(result, str):
+        if isinstance(result, str) and any(
+            source.name == "curl" for source in self.effects.context.holes.sources(result)
+        ):
             self.download = result
         return COMPUTED if result is None else result
 
