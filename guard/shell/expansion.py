@@ -205,7 +205,8 @@ class Expander:
             value = self._unknown(part, "")
         listed = part.name == "@" or part.index == ("@",) or (part.prefix[:1] == "(" and "@" in part.prefix)
         if not listed and (quoted or not value):
-            value = (self.separators()[:1].join(value),)
+            joiner = " " if self.scope().dialect in ("fish", "powershell") else self.separators()[:1]
+            value = (joiner.join(value),)
         if not quoted and part.prefix != "=" and self._stays_whole(value, fields):
             fields.add(filter(None, value), quoted=True)
         else:

@@ -39,13 +39,17 @@ def run(machine: Machine, node: tree.Node) -> None:
             machine.uncalled[node] = None
         case tree.Redirected():
             _redirected(machine, node)
+        case tree.StandIn():
+            outer, machine.typed = machine.typed, node.written
+            run(machine, node.body)
+            machine.typed = outer
         case _:
             machine.descend()
             _nested(machine, node)
             machine.depth -= 1
 
 
-def _nested(machine: Machine, node: tree.Subshell | tree.If | tree.While | tree.For | tree.Case) -> None:
+def _nested(machine: Machine, node: tree.Compound) -> None:
     match node:
         case tree.Subshell():
             machine.stages += node.background
@@ -66,6 +70,8 @@ def _nested(machine: Machine, node: tree.Subshell | tree.If | tree.While | tree.
 
 def _program(node: tree.Node) -> tree.Part:
     """What decides a pipeline's exit status."""
+    if isinstance(node, tree.StandIn):
+        return _program(node.body)
     if isinstance(node, tree.Pipeline):
         return "test" if node.negated else _program(node.stages[-1])
     if not isinstance(node, tree.Simple):

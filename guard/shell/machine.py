@@ -38,6 +38,8 @@ def new_scope(context: Context, cwd: str | None, dialect: Dialect = "posix", *, 
     scope = Scope({CWD: (None if cwd is None else (cwd,),), "HOME": ((context.home,),), "TMPDIR": (("/tmp/",),)})
     scope.remote, scope.dialect = remote, dialect
     scope.set("SHELL", "/bin/sh")
+    if dialect in ("fish", "powershell"):
+        scope.set("IFS", "\n")
     if not remote:
         scope.set("USER", posixpath.basename(context.home))
     return scope
@@ -52,6 +54,8 @@ class Machine:
         self.expander = Expander(context, lambda: self.scope, self._substitute, self._reread)
         self.written = ""
         """The simple command that is being followed."""
+        self.typed = ""
+        """What is written where the commands that are being followed only stand in."""
         self.stdin = NOTHING
         self.stdout: list[Stream] | None = None
         """Collects what is printed, while something is there to read it."""
@@ -87,6 +91,7 @@ class Machine:
         word, stdin = self.context.holes.word, call.stdin
         size = sum(map(len, (*call.argv, *call.env.values(), call.cwd or "", stdin.text or "")))
         self.context.spend(len(call.argv) + len(call.env) + size // 64)
+        typed = self.typed or (call.implied and self.written)
         command = Command(
             tuple(map(word, call.argv)),
             call.name,
@@ -98,7 +103,7 @@ class Machine:
             None if code is None else word(code),
             None if script is None else word(script),
             wraps,
-            self.context.holes.spelled(self.written).strip() if call.implied else "",
+            self.context.holes.spelled(typed).strip() if typed else "",
             self._folder(stray) if (stray := self.context.strays.get(call.cwd or "")) else None,
         )
         self.context.commands.append(command)
@@ -127,7 +132,19 @@ class Machine:
         self.scope = merge(scopes)
 
     def parse(self, text: str) -> tuple[Block, str | None]:
-        return (parse_either if self.scope.dialect == "posix" else parse)(text, self.depth, self.expander.as_zsh)
+        match self.scope.dialect:
+            case "posix":
+                return parse_either(text, self.depth, self.expander.as_zsh)
+            case "bash":
+                return parse(text, self.depth)
+            case "fish":
+                from guard.shell.fish import parser as fish  # these two are seldom needed, and would slow the start
+
+                return fish.parse(text, self.depth)
+            case "powershell":
+                from guard.shell.powershell import parser as powershell
+
+                return powershell.parse(text, self.depth)
 
     def run_text(self, text: str) -> None:
         if not self.context.afford(4 + len(text) // 8):

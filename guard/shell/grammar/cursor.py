@@ -33,7 +33,7 @@ class Grammar:
 
 
 class Cursor:
-    def __init__(self, text: str, depth: int, grammar: Grammar, zsh: Callable[[], bool]) -> None:
+    def __init__(self, text: str, depth: int, grammar: Grammar, zsh: Callable[[], bool] = bool) -> None:
         self.text = text
         self.at = 0
         self.depth = depth
@@ -46,6 +46,21 @@ class Cursor:
         self.substitutions = 0
         self.not_arithmetic: set[int] = set()
         """Where `((` proved to open two subshells. Trying each place once keeps nested ones from taking ages."""
+
+    def read_all(self, read: Callable[[Cursor, list[Node]], None]) -> tuple[Block, str | None]:
+        """The statements that `read` finds, and the syntax error that ended them early if there is one."""
+        statements: list[Node] = []
+        try:
+            read(self, statements)
+            if self.peek():
+                raise self.error()
+        except ShellSyntaxError as error:
+            return Block(tuple(statements)), str(error)
+        return Block(tuple(statements)), None
+
+    @property
+    def line(self) -> int:
+        return self.text.count("\n", 0, self.at) + 1
 
     def peek(self, length: int = 1) -> str:
         return self.text[self.at : self.at + length]
@@ -102,12 +117,11 @@ class Cursor:
 
     def error(self, missing: str = "") -> ShellSyntaxError:
         """Names operators only: a word might be a secret."""
-        line = self.text.count("\n", 0, self.at) + 1
         character = self.peek()
         met = {"": "end of text", "\n": "end of line"}.get(
             character, f"`{character}`" if character in ";&|()<>" else "word"
         )
-        return ShellSyntaxError(f"line {line}: " + (f"`{missing}` is missing" if missing else f"unexpected {met}"))
+        return ShellSyntaxError(f"line {self.line}: " + (f"`{missing}` is missing" if missing else f"unexpected {met}"))
 
     def _body(self, document: HereDocument) -> list[str]:
         lines = []

@@ -19,27 +19,16 @@ _BACKGROUND = re.compile(r"&(?:[!|](?=[ \t]*+(?:\n|\Z)))?")  # zsh disowns with 
 
 def parse(text: str, depth: int = 0, zsh: Callable[[], bool] = bool) -> tuple[Block, str | None]:
     """The statements, and the syntax error that ended them early if there is one. For `zsh`, see `Cursor`."""
-    return _parse(Cursor(text, depth, _GRAMMAR, zsh))
+    return Cursor(text, depth, _GRAMMAR, zsh).read_all(_statements)
 
 
 def parse_either(text: str, depth: int, zsh: Callable[[], bool]) -> tuple[Block, str | None]:
     """As `parse`, for text that is valid if bash or zsh takes it. The other runs the lines before its error."""
     cursor = Cursor(text, depth, _GRAMMAR, zsh)
-    block, error = _parse(cursor)
+    block, error = cursor.read_all(_statements)
     if not error or parse(text, depth, lambda: not zsh())[1]:
         return block, error
     return parse(text[: text.rfind("\n", 0, cursor.at) + 1], depth, zsh)[0], None
-
-
-def _parse(cursor: Cursor) -> tuple[Block, str | None]:
-    statements: list[Node] = []
-    try:
-        _statements(cursor, statements)
-        if cursor.peek():
-            raise cursor.error()
-    except ShellSyntaxError as error:
-        return Block(tuple(statements)), str(error)
-    return Block(tuple(statements)), None
 
 
 def parse_document(text: str, depth: int = 0, zsh: Callable[[], bool] = bool) -> tuple[Token, str | None]:

@@ -176,4 +176,13 @@ class Redirected:
     redirections: tuple[Redirection, ...]
 
 
-Node = Simple | Pipeline | Chain | Block | Subshell | If | While | For | Case | Condition | Function | Redirected
+@frozen()
+class StandIn:
+    """Something in another language, as the commands that would do the same."""
+
+    written: str
+    body: Node
+
+
+Compound = Subshell | If | While | For | Case
+Node = Simple | Pipeline | Chain | Block | Compound | Condition | Function | Redirected | StandIn

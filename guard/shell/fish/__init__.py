@@ -1,0 +1,1 @@
+"""Reads fish into the same tree as bash."""
