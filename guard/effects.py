@@ -32,7 +32,7 @@ class Extent(Enum):
     CONTENTS = auto()
     """All that is below the path."""
     PART = auto()
-    """What a search picks below the path."""
+    """What a search picks below the path, or what a copied folder brings. `guard.reach` lists either."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +42,13 @@ class FileEffect:
     """Absolute, and on this machine."""
     extent: Extent = Extent.ONE
     loses: bool = False
-    """What is there now would be gone: unlike after a change of mode, or a new folder."""
+    """What is there now would be gone: unlike after an append, a move or a change of mode."""
+    names: tuple[str, ...] = ()
+    """For a part: the patterns of which a name must match one, if the search has any."""
+    origin: str | None = None
+    """For a part: the folder that is copied or moved to `path`, whose files are the ones written."""
+    to: Text | None = None
+    """For a move: the path that it gets."""
 
 
 @dataclass(frozen=True, slots=True)

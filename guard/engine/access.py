@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from enum import Enum
+from posixpath import split
+from typing import Literal
 
 from guard.effects import Extent as Extent
-from guard.effects import FileEffect, Unknown
+from guard.effects import FileEffect, Text, Unknown
 from guard.engine.places import Zone
 from guard.shell.command import Word
 
@@ -48,6 +50,17 @@ class Access:
     """What is put there is a symlink to `origin`."""
     remote: bool = False
     """The path is on another host, although the command runs here."""
+    keeps: bool = False
+    """What is there now is not lost, as with an append, or a move to the trash."""
+    to: Word | None = None
+    """For a move: the destination."""
+
+
+_KINDS: dict[Op, Literal["read", "write", "delete"]] = {
+    **dict.fromkeys(EXPOSING, "read"),
+    **dict.fromkeys(REMOVING, "delete"),
+}
+_LOSING = (WRITING | REMOVING) - {Op.MOVE}
 
 
 @dataclass(slots=True)
@@ -67,6 +80,18 @@ class Target:
     """Its last name is a glob, judged as a pattern."""
     content: bytes | None = None
     """The file's content, if the agent has sent it."""
+    start: str | None = None
+    """Set if only this start of the path is known."""
+    sought: bool = False
+    """Its last name is what a search looks for, at any depth below the folder before it."""
+    names: tuple[str, ...] = ()
+    """For a part of a folder: what the search looks for."""
+    origin: str | None = None
+    """The folder that is put here with its contents."""
+    to: Text | None = None
+    """The path that a move gives it."""
+    keeps: bool = False
+    """Nothing that is there is lost. For a move: it goes to the trash."""
 
     @property
     def name(self) -> str:
@@ -76,8 +101,12 @@ class Target:
     def effect(self) -> FileEffect | None:
         if self.zone is Zone.REMOTE:
             return None
-        path = self.path if self.certain and not self.wild else Unknown(self.path)
-        if self.op in EXPOSING:
-            return FileEffect("read", path, self.extent)
-        loses = self.op not in (Op.MKDIR, Op.MODE) and self.real is None
-        return FileEffect("delete" if self.op in REMOVING else "write", path, self.extent, loses)
+        kind = _KINDS.get(self.op, "write")
+        loses = self.op in _LOSING and not self.keeps and self.real is None
+        if self.start is not None:
+            return FileEffect(kind, Unknown(self.path, self.start), self.extent, loses)
+        if self.sought:
+            folder, name = split(self.path)
+            return FileEffect(kind, folder, Extent.PART, loses, names=(name,), to=self.to)
+        extent = Extent.PART if self.origin else self.extent
+        return FileEffect(kind, self.path, extent, loses, self.names, self.origin, self.to)

@@ -7,12 +7,12 @@ from collections.abc import Collection, Container, Iterable
 from dataclasses import dataclass
 
 from guard.effects import Effects, FileEffect
-from guard.engine.access import CHANGING, EXPOSING, Access, Extent, Op, Target
+from guard.engine.access import EXPOSING, Access, Extent, Op, Target
 from guard.engine.places import Places, Zone
 from guard.engine.rule import Rule
 from guard.engine.rules import RULES
 from guard.engine.targets import Resolver
-from guard.model import Decision, Match, RuleId
+from guard.model import Decision, Match, RuleId, Verdict
 from guard.policy.layers import Layer, Policy
 from guard.project.locate import Project
 from guard.secrets import redact
@@ -42,8 +42,7 @@ class Judge:
     def __init__(self, project: Project, policy: Policy, analysis: Analysis | None = None) -> None:
         self.places, self.policy, self._analysis = Places(project), policy, analysis
         self._excused: dict[RuleId, Container[Command]] = {}
-        self._listed = _listed_ops(policy)
-        self.resolver = Resolver(self.places, self._listed, [layer.path for layer in policy.layers])
+        self.resolver = Resolver(self.places, policy, lambda: self.decision.verdict is Verdict.DENY)
         # One match of each kind says all there is to say, and keeps a long command's cost linear.
         self._matches: dict[object, Match] = {}
         self._files: list[FileEffect] = []
@@ -71,7 +70,7 @@ class Judge:
     def target(self, target: Target, subject: Subject, exempt: Collection[Layer] = ()) -> None:
         if effect := target.effect:
             self._files.append(effect)
-        if target.op in self._listed and target.zone is not Zone.REMOTE:
+        if target.op in self.resolver.listed and target.zone is not Zone.REMOTE:
             exempt = self._consult_entries(target, exempt)
         for rule, check in _PATH_CHECKS[target.op]:
             if what := check(target, self.places):
@@ -112,18 +111,6 @@ class Judge:
         path = self.places.show(target.real or target.path)
         entry = path if path.startswith(("/", "~/")) or "/" in path else f"/{path}"
         return _line("files", "allow_read", entry) if path != "~" and _fits(entry) else ""
-
-
-def _listed_ops(policy: Policy) -> frozenset[Op]:
-    """The ops that some layer has `files` entries for."""
-    ops: frozenset[Op] = frozenset()
-    for layer in policy.layers:
-        files = layer.file.files
-        if files.allow_read or files.deny_read:
-            ops |= EXPOSING
-        if files.deny_write:
-            ops |= CHANGING | {Op.MKDIR}
-    return ops
 
 
 def shown(text: str, width: int = _WIDTH) -> str:

@@ -1,5 +1,6 @@
 """Where a path lies: in the project, a temp folder, the home or elsewhere."""
 
+import re
 from enum import Enum, auto
 
 from guard.project.locate import Project, within
@@ -13,6 +14,7 @@ _MACOS_TEMP = ("/var/folders/", "/private/var/folders/")
 _MACOS_ALIASES = ("/private/", "/system/volumes/data/")
 _HOMES = ("/home/", "/users/")
 _PACKAGE_CACHES = ("/var/cache/", "/var/lib/apt/lists")
+_TRASH = re.compile(r"^~/\.trash/|^~/\.local/share/trash/|^/.*/\.trash(es|-\d+)/")
 _DISPOSABLE = frozenset("node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .cache cache tmp".split())
 
 
@@ -39,6 +41,11 @@ def temp_folder(path: str) -> str | None:
 
 def in_system_folder(key: str) -> bool:
     return "/".join(key.split("/", 2)[:2]) in SYSTEM_FOLDERS
+
+
+def in_trash(key: str) -> bool:
+    """Whether a path is in the trash of macOS or of a Linux desktop, in the home or on another volume."""
+    return bool(_TRASH.search(f"{key}/"))
 
 
 def is_disposable(key: str) -> bool:

@@ -1,25 +1,23 @@
 """From a word to the paths that it stands for: through the directory, unknown parts, globs, searches and symlinks."""
 
 import os
-from collections.abc import Collection, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from glob import escape
 from posixpath import basename, normpath
 
-from guard.engine import protected
+from guard.effects import Unknown
 from guard.engine.access import CHANGING, EXPOSING, Access, Extent, Op, Target
-from guard.engine.disk import Disk, glob_matches, is_glob, join, name_matches
-from guard.engine.places import TEMP_FOLDERS, Places, Zone
-from guard.model import GuardError
+from guard.engine.contents import Contents
+from guard.engine.disk import Disk, is_glob, join
+from guard.engine.places import TEMP_FOLDERS, Places, Zone, in_trash
+from guard.policy.layers import Policy
+from guard.project.locate import within
 from guard.shell.command import Found, Word
 
-MAX_MATCHES = 500
-"""How many of a glob's matches are judged one by one. The rest are judged by the pattern."""
-
-MAX_WORK = 1_000_000
-"""Bounds the time that one call's paths may take. A unit is about a microsecond; 20,000 files fit."""
-_PATH_COST, _SEARCH_COST = 25, 100
+_PATH_COST = 15
 
 # These name the caller's own streams; resolved here, they would lead to the daemon's.
 _STREAMS = frozenset({"", "-", "/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/tty"})
@@ -28,32 +26,44 @@ _ON_THE_LINK = frozenset({Op.DELETE, Op.MOVE, Op.LINK, Op.MKDIR})
 
 
 class Resolver:
-    """Finds the targets of one call. `listed` are the ops that the policy has `files` entries for, and
-    `policies` the files that it was read from.
-    """
+    """Finds all the targets of one call, or raises `TooMuch`. `denied` says whether the call is denied already."""
 
-    def __init__(self, places: Places, listed: Collection[Op], policies: Sequence[str]) -> None:
-        self._places, self._listed, self._policies = places, listed, policies
+    def __init__(self, places: Places, policy: Policy, denied: Callable[[], bool] = bool) -> None:
+        self._places, self._policy = places, policy
         self._disk = Disk(*places.trees, places.home)
-        self._work = 0
-
-    @cached_property
-    def _landmarks(self) -> list[str]:
-        """The protected files that have a fixed place, so that no walk is needed to find them."""
-        project = self._places.project
-        folders = dict.fromkeys([*project.worktrees, *project.folders])
-        return [
-            *(f"{folder}/{name}" for folder in folders for name in protected.IN_PROJECT),
-            *(join(project.home, name) for name in protected.IN_HOME),
-            *protected.GUARD_IN_SYSTEM,
-        ]
+        self._spend = self._disk.budget.spend
+        self._contents = Contents(places, policy, self._disk.budget, denied)
+        self.listed = self._contents.listed
+        """The ops that the policy has `files` entries for."""
 
     @cached_property
     def _linked_policies(self) -> dict[str, str]:
         """The policy files that are reached through a symlink, by where they really are."""
-        return {real: path for path in self._policies if (real := self._disk.resolve(path)) != path}
+        paths = (layer.path for layer in self._policy.layers)
+        return {real: path for path in paths if (real := self._disk.resolve(path)) != path}
 
     def targets(self, access: Access, cwd: str | None, *, remote: bool = False) -> Iterator[Target]:
+        targets = self._targets(access, cwd, remote)
+        for target in self._moved(targets, access.to, cwd) if access.to and not remote else targets:
+            target.keeps |= access.keeps
+            yield target
+
+    def _moved(self, targets: Iterator[Target], to: Word, cwd: str | None) -> Iterator[Target]:
+        """`targets`, each with the path that the move gives it."""
+        if not to.known or to.pattern or (cwd is None and not to.text.startswith("/")):
+            yield from (replace(target, to=Unknown(to.text)) for target in targets)
+            return
+        place = self._disk.resolve(_absolute(to.text, cwd or "/"))
+        into, trashed = to.text.endswith("/") or os.path.isdir(place), in_trash(self._places.key(place))
+        source = arrival = ""
+        for target in targets:
+            if not source or not within(target.path, source):
+                named = into and target.extent not in (Extent.CONTENTS, Extent.PART)
+                source, arrival = target.path, join(place, basename(target.path)) if named else place
+            target.to, target.keeps = arrival + target.path[len(source) :], trashed
+            yield target
+
+    def _targets(self, access: Access, cwd: str | None, remote: bool) -> Iterator[Target]:
         word = access.word
         self._spend(len(word.text) // 8 + len(cwd or "") // 8)
         if word.text in _STREAMS or word.text.startswith(("/dev/fd/", "/proc/self/fd/")):
@@ -76,17 +86,8 @@ class Resolver:
         else:
             yield from self._at(access.op, _absolute(word.text, cwd or "/"), extent, word.found)
 
-    def _spend(self, cost: int) -> None:
-        self._work += cost
-        if self._work > MAX_WORK:
-            raise GuardError("the command names more paths than the limit for one call allows; split it up")
-
-    def _landmarks_from(self, start: str) -> list[str]:
-        self._spend(_SEARCH_COST)
-        return [mark for mark in self._landmarks if mark.startswith(start)]
-
     def _target(self, op: Op, path: str, extent: Extent = Extent.ONE, *, wild: bool = False) -> Target:
-        self._spend(_PATH_COST + 2 * path.count("/"))
+        self._spend(_PATH_COST + len(path) // 32)
         return Target(op, path, self._places.key(path), self._places.zone(path), extent, wild=wild)
 
     def _unplaced(self, access: Access, extent: Extent, zone: Zone, cwd: str | None) -> Iterator[Target]:
@@ -97,7 +98,7 @@ class Resolver:
         for each in path, *(join(path, name) for name in names):
             self._spend(_PATH_COST + len(each) // 8)
             wild = is_glob(basename(each))
-            yield Target(access.op, each, self._places.key(each), zone, extent, certain=False, wild=wild)
+            yield Target(access.op, each, self._places.key(each), zone, extent, certain=False, wild=wild, start="")
 
     def _partly_known(self, op: Op, word: Word, cwd: str, extent: Extent) -> Target:
         """`build/$X` lies in `build`, but `./$X` may be anything."""
@@ -105,9 +106,10 @@ class Resolver:
         folder, slash, stem = known.rpartition("/")
         start = join(self._disk.resolve(_absolute(folder + slash, cwd)), stem)
         places = self._places
-        roots = (places.home, *TEMP_FOLDERS, *places.trees, *self._landmarks_from(start))
+        roots = (places.home, *TEMP_FOLDERS, *places.trees, *self._contents.landmarks(start))
         target = self._target(op, start + rest, extent)
         target.certain = "/.." not in rest and not any(f"{root}/".startswith(start) for root in roots)
+        target.start = "" if "/.." in rest else re.split(r"[*?[]", start)[0] if word.pattern else start
         return target
 
     def _glob(self, access: Access, cwd: str, extent: Extent) -> Iterator[Target]:
@@ -119,84 +121,66 @@ class Resolver:
             # `grep x *` and `cp -r * x` are judged as the folder itself would be.
             if op in EXPOSING:
                 yield from self._at(op, folder, Extent.CONTENTS)
+                for path in self._disk.glob(pattern) if op is Op.SEARCH and op in self.listed else ():
+                    if self._contents.is_listed(op, path, is_dir=False):
+                        yield from self._at(op, path, Extent.ONE)
                 return
-            yield self._target(op, self._disk.resolve(folder), Extent.CONTENTS)
-        matches = self._disk.glob(pattern)
-        partial = len(matches) > MAX_MATCHES or self._disk.exhausted
-        if partial or not matches:
+            # What is lost is told by the matches, which leave out dot files.
+            yield replace(self._target(op, self._disk.resolve(folder), Extent.CONTENTS), keeps=op is not Op.MOVE)
+        if not (matches := self._disk.glob(pattern)):
             yield self._target(op, self._disk.resolve(written, follow=False), extent, wild=True)
-        if partial:
-            matches = [*self._landmarks_matching(normpath(pattern)), *sorted(matches, key=_plain)[:MAX_MATCHES]]
         for path in matches:
             if access.origin:
                 yield from self._arrivals(replace(access, word=Word(path)), access.origin, cwd)
             else:
                 yield from self._at(op, path, extent, word.found)
 
-    def _landmarks_matching(self, pattern: str) -> Iterator[str]:
-        """The landmarks, and the folders above them, that a glob names, however much of the disk was listed."""
-        wanted = pattern.split("/")
-        self._spend(3 * _SEARCH_COST)
-        for landmark in self._landmarks:
-            names = landmark.split("/")[: len(wanted)]
-            pairs = zip(names, wanted, strict=False)
-            named = all(name == each or (is_glob(each) and glob_matches(name, each)) for name, each in pairs)
-            if named and len(names) == len(wanted) and os.path.lexists(path := "/".join(names)):
-                yield path
-
     def _arrivals(self, access: Access, origin: Word, cwd: str | None) -> Iterator[Target]:
         """Where a copy, a move or a link puts `origin`, and the protected files that come along inside it."""
         place = _absolute(access.word.text, cwd or "/")
         into = access.into and (place.endswith("/") or os.path.isdir(place))
         source = _absolute(origin.text, cwd or "/")
-        sources = self._disk.glob(_absolute(origin.pattern, cwd or "/"))[:MAX_MATCHES] if origin.pattern else None
+        sources = self._disk.glob(_absolute(origin.pattern, cwd or "/")) if origin.pattern else None
         if origin.found and into:
             sources = [join(source, name) for name in origin.found.names or ("*",)]
         for each in sources or [source]:
-            arrival = f"{place}/{basename(each.rstrip('/'))}" if into else place
-            yield from self._at(access.op, arrival, Extent.ONE)
+            name = basename(each.rstrip("/"))
+            arrival = f"{place}/{name}" if into else place
+            brings = access.recursive and origin.known and not origin.found and os.path.isdir(each)
+            folder = self._disk.resolve(each) if brings else None
+            for target in self._at(access.op, arrival, Extent.ONE):
+                target.origin = None if access.symbolic else folder
+                target.sought = into and origin.found is not None
+                if into and not origin.known and "/" not in origin.text[origin.unknown_from :]:
+                    target.start = target.path[: -len(name)]
+                yield target
             if access.symbolic and origin.known:
                 self._disk.expect_link(self._disk.resolve(arrival, follow=False), origin.text)
-            if access.recursive and origin.known and not origin.found and os.path.isdir(each):
-                folder, real = self._disk.resolve(each), self._disk.resolve(arrival)
-                inside = [folder + mark[len(real) :] for mark in self._landmarks_from(f"{real}/")]
-                for path in filter(os.path.lexists, inside):
-                    yield self._target(access.op, real + path[len(folder) :])
+            if folder:
+                arriving = self._contents.arriving(access.op, folder, self._disk.resolve(arrival))
+                yield from (replace(self._target(access.op, path), keeps=True) for path in arriving)
 
     def _at(self, op: Op, written: str, extent: Extent, found: Found | None = None) -> Iterator[Target]:
         """One path as it resolves and as it is written, and what the access reaches below it."""
         real = self._disk.resolve(written, follow=op not in _ON_THE_LINK)
-        if op is Op.DELETE and extent is Extent.TREE and _is_single(real):
+        single = extent is Extent.ONE or _is_single(real)
+        if op is Op.DELETE and extent is Extent.TREE and single:
             extent = Extent.ONE
         names = found.names if found else ()
         target = self._target(op, real, extent)
+        if extent is Extent.PART:
+            target.names, target.keeps = names, op is not Op.MOVE and found is not None and found.hollow
         if not (names and op in EXPOSING):
             yield target
         linked = self._linked_policies.get(real) if op in CHANGING else None
         alias = linked or (real if real == written else "/" + normpath(written).lstrip("/"))
         if alias != real:
-            yield replace(self._target(op, alias, extent), real=real)
+            yield replace(self._target(op, alias, extent), real=real, names=target.names)
         for name in names:
-            yield self._target(op, join(real, name), Extent.TREE, wild=is_glob(name))
-        if extent is not Extent.ONE and op is not Op.MODE and op is not Op.SEARCH:
-            yield from self._below(target, names)
-
-    def _below(self, target: Target, names: tuple[str, ...]) -> Iterator[Target]:
-        if target.extent is Extent.PART and not names:
-            return
-        op, folder = target.op, target.path
-        if op is Op.WRITE and not names and folder in self._places.trees:
-            return  # a search and replace across the project is aimed at no file
-        paths = list(filter(os.path.lexists, self._landmarks_from(join(folder, "")))) if op in CHANGING else []
-        if op in self._listed:
-            paths += self._disk.walk(folder)
-        elif op in CHANGING and target.zone is Zone.PROJECT:
-            paths += (path for path in self._disk.walk(folder) if path.lower().endswith(protected.ENDINGS))
-        for path in paths:
-            self._spend(len(names))
-            reached = path[len(folder) + 1 :].split("/")[0 if op is Op.DELETE else -1 :]
-            if target.extent is not Extent.PART or any(name_matches(n, each) for each in names for n in reached):
-                yield self._target(op, path)
+            sought = self._target(op, join(real, name), Extent.TREE, wild=is_glob(name))
+            yield replace(sought, sought=True, keeps=target.keeps)
+        if not single and op is not Op.MODE and op is not Op.SEARCH:
+            yield from (self._target(op, path) for path in self._contents.below(target))
 
 
 def _extent(access: Access) -> Extent:
@@ -229,8 +213,3 @@ def _emptied(pattern: str) -> str | None:
 
 def _is_single(path: str) -> bool:
     return os.path.islink(path) or os.path.isfile(path)
-
-
-def _plain(path: str) -> bool:
-    """Sorts dot files first: of too many matches, they are the likeliest to be protected."""
-    return not basename(path).startswith(".")

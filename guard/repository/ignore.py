@@ -5,16 +5,17 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from pathspec import GitIgnoreSpec, Pattern
+from pathspec import GitIgnoreSpec
+from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 from guard.repository.files import content, remembered
 
 
 def _parse(path: str) -> GitIgnoreSpec:
-    patterns: list[Pattern] = []
+    patterns: list[GitIgnoreSpecPattern] = []
     for line in os.fsdecode(content(path)).lstrip("\ufeff").splitlines():
         with suppress(ValueError, re.error):  # git skips a line that makes no sense
-            patterns += GitIgnoreSpec.from_lines([line], backend="simple").patterns
+            patterns.append(GitIgnoreSpecPattern(line))
     return GitIgnoreSpec(patterns, backend="simple")
 
 

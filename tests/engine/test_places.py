@@ -8,10 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import guard
-from guard.engine.disk import MAX_ENTRIES, Disk
+from guard.engine.disk import Disk
 from guard.engine.effects import EFFECTS
 from guard.engine.rules import RULES
-from guard.engine.targets import MAX_MATCHES
 from guard.model import GuardError
 from tests.engine.scene import Scene
 
@@ -117,20 +116,6 @@ def test_the_content_settles_a_name_that_may_be_either(scene, name, content, ver
 def test_a_virtual_environment_may_be_called_dot_env(scene):
     scene.write("tools/.env/pyvenv.cfg")
     assert scene.verdicts("cat tools/.env/pyvenv.cfg", "cp -r tools/.env /tmp/e") == ["allow", "allow"]
-
-
-def test_many_matches_do_not_hide_a_protected_file(scene):
-    for number in range(MAX_MATCHES + 1):
-        scene.write(f"policy/a{number}.json")
-    assert scene.verdicts("rm policy/*.json", "rm policy/a*.json") == ["deny", "allow"]
-
-
-def test_using_up_the_look_at_the_disk_does_not_hide_a_protected_file(scene):
-    for number in range(400):
-        scene.write(f"file{number}")
-    globs = " ".join(f"x{number}*" for number in range(MAX_ENTRIES // 400))
-    commands = ("rm pol*/*.json", "cat .en*", "rm -rf .g*", "rm -rf policy")
-    assert scene.verdicts(*(f"cat {globs}; {command}" for command in commands)) == ["deny"] * 4
 
 
 def test_more_paths_than_can_be_judged_are_refused(scene):

@@ -1,0 +1,93 @@
+"""Which of the paths below a folder a rule or a policy's entry may care about."""
+
+import os
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from itertools import islice
+
+from guard.engine import protected
+from guard.engine.access import CHANGING, EXPOSING, Extent, Op, Target
+from guard.engine.disk import join
+from guard.engine.places import Places, Zone
+from guard.policy.layers import Policy
+from guard.reach import Budget, Entry, picks, walk
+
+# A file in these configures nothing. They are looked into only if a `files` entry names them.
+_INSTALLED = frozenset("node_modules .git .venv venv site-packages __pycache__ .tox .terraform .next .gradle".split())
+_PROTECTED_NAMES = frozenset(ending.rpartition("/")[2] for ending in protected.ENDINGS)
+_SEARCH_COST, _ENTRIES_COST = 20, 6
+_GLANCE = 1_000
+"""Once a call is denied, a walk can only name further rules, and `rm -rf /` should not wait for a whole one."""
+
+
+class Contents:
+    def __init__(self, places: Places, policy: Policy, budget: Budget, denied: Callable[[], bool]) -> None:
+        self._places, self._policy, self._budget, self._denied = places, policy, budget, denied
+        self._files = [layer.file.files for layer in policy.layers]
+        self.listed: frozenset[Op] = frozenset()
+        if any(files.allow_read or files.deny_read for files in self._files):
+            self.listed |= EXPOSING
+        if any(files.deny_write for files in self._files):
+            self.listed |= CHANGING | {Op.MKDIR}
+
+    @cached_property
+    def _landmarks(self) -> list[str]:
+        """The protected files that have a fixed place, so that no walk is needed to find them."""
+        project = self._places.project
+        folders = dict.fromkeys([*project.worktrees, *project.folders])
+        return [
+            *(f"{folder}/{name}" for folder in folders for name in protected.IN_PROJECT),
+            *(join(project.home, name) for name in protected.IN_HOME),
+            *protected.GUARD_IN_SYSTEM,
+        ]
+
+    @cached_property
+    def _closed(self) -> frozenset[str]:
+        entries = "/".join(entry for files in self._files for entry in (*files.deny_read, *files.deny_write))
+        return _INSTALLED.difference(entries.lower().split("/"))
+
+    def landmarks(self, start: str) -> list[str]:
+        """Those that begin with `start` in any letter case, spelt as it is."""
+        self._budget.spend(_SEARCH_COST)
+        size, folded = len(start), start.lower()
+        return [start + mark[size:] for mark in self._landmarks if mark[:size].lower() == folded]
+
+    def is_listed(self, op: Op, path: str, *, is_dir: bool) -> bool:
+        self._budget.spend(_ENTRIES_COST)
+        consult = self._policy.on_read if op in EXPOSING else self._policy.on_write
+        return bool(consult(path, is_dir=is_dir).matches)
+
+    def below(self, target: Target) -> Iterator[str]:
+        """What an access to a folder reaches."""
+        op, folder, names = target.op, target.path, target.names
+        if target.extent is Extent.PART and not names:
+            return
+        if op is Op.WRITE and not names and folder in self._places.trees:
+            return  # a search and replace across the project is aimed at no file
+        paths = list(filter(os.path.lexists, self.landmarks(join(folder, "")))) if op in CHANGING else []
+        if op in self.listed or (op in CHANGING and target.zone is Zone.PROJECT):
+            paths += (entry.path for entry in self._walk(folder) if self._matters(op, entry.path, entry))
+        for path in paths:
+            self._budget.spend(len(names))
+            if picks(names, path[len(folder) + 1 :], trees=op is Op.DELETE):
+                yield path
+
+    def arriving(self, op: Op, folder: str, place: str) -> Iterator[str]:
+        """What a copy or a move of `folder` to `place` writes."""
+        for mark in self.landmarks(f"{place}/"):
+            if os.path.lexists(folder + mark[len(place) :]):
+                yield mark
+        for entry in self._walk(folder) if op in self.listed else ():
+            path = place + entry.path[len(folder) :]
+            if self.is_listed(op, path, is_dir=entry.is_dir(follow_symlinks=False)):
+                yield path
+
+    def _walk(self, folder: str) -> Iterator[Entry]:
+        if os.path.basename(folder) not in self._closed:
+            entries = walk(folder, self._budget, lambda entry: entry.name not in self._closed)
+            yield from islice(entries, _GLANCE) if self._denied() else entries
+
+    def _matters(self, op: Op, path: str, entry: Entry) -> bool:
+        if op in EXPOSING or (entry.name.lower() in _PROTECTED_NAMES and path.lower().endswith(protected.ENDINGS)):
+            return True
+        return op in self.listed and self.is_listed(op, path, is_dir=entry.is_dir(follow_symlinks=False))
