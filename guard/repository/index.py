@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import stat
 import struct
 from collections.abc import Callable, Iterator
@@ -15,6 +16,7 @@ SUBMODULE = 0o160000
 _HEADER = struct.Struct(">4sII")
 _STATUS = struct.Struct(">10I")
 _EXTENDED, _STAGE, _LENGTH, _INTENT_TO_ADD = 0x4000, 0x3000, 0xFFF, 0x2000
+_TREE = re.compile(rb"TREE....\0\d+ \d+\n", re.DOTALL)
 _LOW = 0xFFFFFFFF
 _SEARCHES = 32
 """How many look-ups search the bytes before it pays to parse them all."""
@@ -66,6 +68,11 @@ class Index:
         if self._searches > 0 and not self._split and os.fsencode(f"{folder}/") not in self._data:
             return []
         return [name for name in self.entries if name.startswith(f"{folder}/")]
+
+    @cached_property
+    def is_written_out(self) -> bool:
+        """Whether a tree in the repository holds all entries, as after a commit or checkout and until a `git add`."""
+        return _TREE.match(self._data, self._data.rfind(b"TREE\0")) is not None
 
     def matches(self, entry: Entry, path: str, status: os.stat_result) -> bool:
         """Whether the file at `path` has the entry's content. Where only a filter could tell, it has not."""

@@ -156,6 +156,13 @@ class Repository:
             return False
         return entry is not None and self.index.matches(entry, path, status)
 
+    def tracks(self, path: str) -> bool:
+        return self.index.get(self.relative(path)) is not None
+
+    def staged(self) -> list[str]:
+        """Runs git, for the names whose entry in the index is not as in HEAD."""
+        return self.names("diff-index", "--cached", "--name-only", "-z", "--no-renames", "HEAD", "--")
+
     def is_committed(self, path: str) -> bool:
         """Whether the file at `path` is as it is in HEAD. Runs git once for each commit and unchanged file."""
         name = self.relative(path)
