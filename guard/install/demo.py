@@ -17,7 +17,7 @@ from guard.daemon import control
 from guard.install import programs
 from guard.install.editor import Editor
 from guard.install.probe import Answer, Session
-from guard.install.targets import Agent
+from guard.install.targets import TARGETS
 from guard.model import GuardError
 
 
@@ -59,7 +59,7 @@ def scratch_project() -> Iterator[Path]:
 def tour(project: Path) -> Iterator[Step]:
     # After `pip install --user`, the package lies in the real home.
     env = {"HOME": str(project.parent), "PATH": os.defpath, "LANG": "C.UTF-8", "PYTHONUSERBASE": site.getuserbase()}
-    agent = Session(Agent.CLAUDE, COMMAND, project, "demo", env)
+    agent = Session(TARGETS["claude"].setup, COMMAND, project, "demo", env)
 
     def shell(command: str) -> Call:
         return Call(command, agent.shell(command))
