@@ -26,7 +26,7 @@ def _split(effects: Effects, invocation: Invocation) -> Value:
         return COMPUTED
 
 
-_FUNCTIONS = by_name(
+_FUNCTIONS: dict[str, do.Effect] = by_name(
     {
         "os.system os.popen subprocess.run subprocess.call subprocess.check_call subprocess.check_output"
         " subprocess.Popen subprocess.getoutput subprocess.getstatusoutput asyncio.create_subprocess_shell pty.spawn"
