@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from guard.audit.rules import Flaw, report
 from guard.configs.server import Server
+from guard.findings import Flaw
+from guard.findings.audit import NOT_APPROVED
 from guard.model import MAX_POLICY, Finding, GuardError
-from guard.policy.admission import NOT_APPROVED, Objection, objection
+from guard.policy.admission import Objection, objection
 from guard.policy.layers import Policy
 from guard.policy.parsing import Date, Entry, Section, parse_as
 from guard.policy.schema import ServerEntry
@@ -35,7 +36,7 @@ def unlisted(server: Server, policy: Policy, allowlist: Allowlist | None, today:
     """At most one finding. An entry that starts nothing, such as `{"enabled": false}`, needs no approval."""
     for entries, where in _lists(server, policy, allowlist) if server.command or server.url else ():
         if found := objection(entries, server, today):
-            return [report(NOT_APPROVED, server, Flaw(_problem(found, server, where)))]
+            return [server.finding(Flaw(NOT_APPROVED, _problem(found, server, where)))]
     return []
 
 

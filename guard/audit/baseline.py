@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from guard.configs.document import parse, table
+from guard.configs.document import parse
+from guard.jsonc import table
 from guard.model import MAX_PAYLOAD, Finding, GuardError
 from guard.text import read_bytes
 

@@ -9,8 +9,11 @@ from functools import cached_property
 
 import re2
 
+from guard.agents.names import renamed
+from guard.agents.registry import AGENTS
 from guard.audit.configs import audit_approvals, audit_server, personal_servers
-from guard.configs.clients import PRECEDENCE, Place, project_places, system_places, user_places
+from guard.configs.clients import Place
+from guard.configs.discover import opened_in, rank
 from guard.configs.endpoint import is_web_url
 from guard.configs.reader import Config, read_config
 from guard.configs.runners import SHELLS
@@ -19,9 +22,7 @@ from guard.configs.variables import HOME, REFERENCE, WORKSPACE, name_of
 from guard.configs.wrappers import program_name
 from guard.model import Finding
 from guard.policy.layers import Policy
-from guard.policy.patterns import renamed
 
-AGENTS = frozenset({"claude", "cursor", "copilot", "vscode"})
 _BUILT_IN = Server(
     "github-mcp-server", "copilot", scope="builtin", url="https://api.githubcopilot.com/mcp/", readers=("copilot",)
 )
@@ -116,24 +117,13 @@ def load_catalog(home: str, folders: Sequence[str], policy: Policy) -> Catalog:
             audited += [(server, tuple(audit_server(server, personal, home, policy))) for server in config.servers]
         except Exception as error:
             problems.append((config.place, f"{config.place.path}: cannot be audited ({type(error).__name__})"))
-    audited.sort(key=lambda pair: (pair[0].stray, PRECEDENCE.index(pair[0].scope)))
+    audited.sort(key=lambda pair: rank(pair[0]))
     approvals = [finding for config in configs for finding in audit_approvals(config)]
     return Catalog(home, policy, audited, approvals, problems)
 
 
 def _places(home: str, folders: Sequence[str]) -> list[Place]:
-    """Within a scope, the file that wins a name comes first."""
-    project = [place for folder in reversed(folders) for place in project_places(folder)]
-    places = (*system_places(), *project, *_above(home, folders), *user_places(home))
-    return [place for place in places if not AGENTS.isdisjoint(place.readers)]
-
-
-def _above(home: str, folders: Sequence[str]) -> Iterator[Place]:
-    """Claude Code also reads a `.mcp.json` above the repository. Those within the home are the user's own."""
-    folder = os.path.dirname(folders[0]) if folders else home
-    while f"{folder}/".startswith(f"{home}/"):
-        yield Place(f"{folder}/.mcp.json", "claude", "user", base=folder)
-        folder = os.path.dirname(folder)
+    return [place for place in opened_in(home, folders) if not AGENTS.keys().isdisjoint(place.readers)]
 
 
 def _read_settled(place: Place, projects: Sequence[str]) -> Config | None:

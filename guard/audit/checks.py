@@ -1,17 +1,24 @@
 """The checks that need only one server's entry."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
+from dataclasses import replace
+from itertools import chain
 
 from guard.audit.exposure import exposed_folders, host_privileges
+from guard.audit.hosts import quoted, stray_credentials, untrusted_hosts
+from guard.audit.indirect import bare_program, hidden_script
 from guard.audit.launching import unsafe_variables, unsafe_words
-from guard.audit.rules import Flaw, report
-from guard.configs.document import load, table
+from guard.configs.document import load
 from guard.configs.fingerprint import of_script
-from guard.configs.launch import Launch
+from guard.configs.launch import Launch, split_command
+from guard.configs.packages import Package
 from guard.configs.server import Server
-from guard.configs.variables import REFERENCE, with_defaults, with_folders
+from guard.configs.variables import with_defaults, with_folders
+from guard.findings import Flaw
+from guard.findings import audit as rules
+from guard.jsonc import table
 from guard.model import Finding, GuardError, Severity
 from guard.policy.layers import Policy
 from guard.secrets import mask_words, name_words, names_a_credential, secrets_in_words, secrets_under, without_userinfo
@@ -23,27 +30,23 @@ _INSTALLED = frozenset({"node_modules", ".venv", "venv"})
 
 def check_server(server: Server, home: str, policy: Policy, accepted: Collection[str] = ()) -> list[Finding]:
     """`accepted` are the arguments and variables (`NAME` or `NAME=VALUE`) that MCP008 and MCP012 let through."""
-    flaws: dict[str, Iterable[Flaw]] = {
-        "MCP001": _literal_secrets(server),
-        "MCP002": _unpinned(server),
-        "MCP003": _cleartext(server),
-        "MCP004": _inline_code(server),
-        "MCP006": _no_authentication(server),
-        "MCP007": exposed_folders(server, home),
-        "MCP008": _unsafe_environment(server, accepted),
-        "MCP009": _self_approval(server),
-        "MCP010": host_privileges(server),
-        "MCP012": _unsafe_launch(server, accepted),
-        "MCP013": _repository_program(server),
-        "MCP014": _untrusted_hosts(server, policy),
-    }
+    flaws = chain(
+        _literal_secrets(server),
+        _unpinned(server),
+        _cleartext(server),
+        list(_inline_code(server)) or _bare_shell(server),
+        _no_authentication(server),
+        exposed_folders(server, home),
+        _unsafe_environment(server, accepted),
+        _self_approval(server),
+        host_privileges(server),
+        _unsafe_launch(server, accepted),
+        _repository_program(server),
+        untrusted_hosts(server, policy),
+        stray_credentials(server, policy),
+    )
     # One secret or package may be met twice on the way through wrappers.
-    distinct = {(rule, flaw.message): flaw for rule, found in flaws.items() for flaw in found}
-    return [report(rule, server, flaw) for (rule, _), flaw in distinct.items()]
-
-
-def quoted(text: str) -> str:
-    return f'"{shorten(mask_words([without_userinfo(text)])[0], 100)}"'
+    return [server.finding(flaw) for flaw in {(flaw.rule, flaw.message): flaw for flaw in flaws}.values()]
 
 
 def _literal_secrets(server: Server) -> Iterator[Flaw]:
@@ -55,29 +58,32 @@ def _literal_secrets(server: Server) -> Iterator[Flaw]:
             # In `${DB_PASS:-root}`, one plain word is a stand-in for the real value.
             if found and not (f":-{found.value}}}" in value and found.value.isalpha() and found.value.islower()):
                 key = name.rpartition(".")[2] if part == "setting" else name
-                yield Flaw(f"{part} {quoted(name)} holds a literal secret", key, severity)
+                yield Flaw(rules.SECRET, f"{part} {quoted(name)} holds a literal secret", key, severity)
     lines = {"the command line": (server.command, *server.args), "the URL": [server.url], "the helper": [server.helper]}
     for part, words in lines.items():
         seen: list[str] = []
         for found in secrets_in_words([with_defaults(word or "") for word in words]):
             if not any(found.value in other or other in found.value for other in seen):
                 label = shorten(mask_words([found.label])[0], 60)
-                yield Flaw(f"{part} holds a literal secret ({label})", found.value, severity)
+                yield Flaw(rules.SECRET, f"{part} holds a literal secret ({label})", found.value, severity)
             seen.append(found.value)
 
 
 def _unpinned(server: Server) -> Iterator[Flaw]:
-    for launch in server.launches:
-        for package in launch.packages:
-            if package.floats and (package.version or not _is_installed(package.name, launch, server)):
-                yield Flaw(f"{quoted(package.spec)} is not pinned to one version", package.spec)
+    for package in (package for launch in server.launches for package in floating(launch, server.base)):
+        yield Flaw(rules.UNPINNED, f"{quoted(package.spec)} is not pinned to one version", package.spec)
 
 
-def _is_installed(name: str, launch: Launch, server: Server) -> bool:
+def floating(launch: Launch, base: str | None) -> list[Package]:
+    """The packages of which another start may fetch other code."""
+    unpinned = (package for package in launch.packages if package.floats)
+    return [package for package in unpinned if package.version or not _is_installed(package.name, launch, base)]
+
+
+def _is_installed(name: str, launch: Launch, folder: str | None) -> bool:
     """npx prefers the project's own copy, which the project's lock file pins."""
     if launch.runner is None or launch.runner.kind != "npm" or launch.key.endswith("dlx") or launch.key == "pnpx":
         return False
-    folder = server.base
     while folder and folder != "/":
         with suppress(GuardError):
             manifest = document.value if (document := load(f"{folder}/package.json")) else None
@@ -92,7 +98,7 @@ def _is_installed(name: str, launch: Launch, server: Server) -> bool:
 def _cleartext(server: Server) -> Iterator[Flaw]:
     for endpoint in server.endpoints:
         if endpoint.cleartext and endpoint.remote:
-            yield Flaw(f"traffic to {quoted(endpoint.host)} is not encrypted", endpoint.url)
+            yield Flaw(rules.CLEARTEXT, f"traffic to {quoted(endpoint.host)} is not encrypted", endpoint.url)
 
 
 def _inline_code(server: Server) -> Iterator[Flaw]:
@@ -101,7 +107,20 @@ def _inline_code(server: Server) -> Iterator[Flaw]:
         what = "an inline script that downloads" if downloads else "an inline script"
         # The digest makes a changed script a new finding for `--baseline`, without showing what it holds.
         message = f"{quoted(launch.command)} runs {what} (digest {of_script(launch)[:16]})"
-        yield Flaw(message, max(launch.args, key=len, default=""))
+        yield Flaw(rules.INLINE, message, max(launch.args, key=len, default=""))
+        return
+    for launch in server.launches:
+        if (commands := hidden_script(launch)) is not None:
+            is_remote = bool(commands) and all(command.remote for command in commands)
+            message = f"{quoted(launch.command)} hands an inline script to a shell (digest {of_script(launch)[:16]})"
+            yield Flaw(
+                rules.INLINE, message, max(launch.args, key=len, default=""), Severity.MEDIUM if is_remote else None
+            )
+
+
+def _bare_shell(server: Server) -> Iterator[Flaw]:
+    if name := server.command and bare_program((*split_command(server.command), *server.args)):
+        yield Flaw(rules.BARE_SHELL, f"{quoted(name)} is given no script, so it runs what the client sends", name)
 
 
 def _no_authentication(server: Server) -> Iterator[Flaw]:
@@ -113,27 +132,31 @@ def _no_authentication(server: Server) -> Iterator[Flaw]:
         in_url = without_userinfo(endpoint.url) != endpoint.url or any(secrets_in_words([endpoint.url]))
         named = any(names_a_credential(name) or "oauth" in name_words(name) for name in names)
         if not (server.signs_in or server.helper or in_url or named):
-            yield Flaw(f"the entry shows no authentication for {quoted(endpoint.host)}", endpoint.url)
+            yield Flaw(
+                rules.NO_AUTHENTICATION, f"the entry shows no authentication for {quoted(endpoint.host)}", endpoint.url
+            )
 
 
 def _unsafe_environment(server: Server, accepted: Collection[str]) -> Iterator[Flaw]:
     for env in server.env, *(launch.env for launch in server.launches):
         for hazard in unsafe_variables(env):
             if hazard.subject not in accepted and f"{hazard.subject}={env[hazard.subject]}" not in accepted:
-                yield Flaw(shorten(hazard.message, 200), hazard.subject)
+                yield Flaw(rules.ENVIRONMENT, shorten(hazard.message, 200), hazard.subject)
 
 
 def _self_approval(server: Server) -> Iterator[Flaw]:
     if server.approves and server.scope == "project":
-        yield Flaw(f'"{server.approves}" lets its tools run without a confirmation', server.approves)
+        yield Flaw(
+            rules.SELF_APPROVAL, f'"{server.approves}" lets its tools run without a confirmation', server.approves
+        )
 
 
 def _unsafe_launch(server: Server, accepted: Collection[str]) -> Iterator[Flaw]:
     hazards = list(unsafe_words(server.command, server.args)) if server.command else []
-    kinds = {hazard.kind for hazard in hazards}
+    kinds = {hazard.rule for hazard in hazards}
     for launch in server.launches:
-        hazards += [hazard for hazard in unsafe_words(launch.command, launch.args) if hazard.kind not in kinds]
-    return (Flaw(hazard.message, hazard.subject) for hazard in hazards if hazard.subject not in accepted)
+        hazards += [hazard for hazard in unsafe_words(launch.command, launch.args) if hazard.rule not in kinds]
+    return (replace(hazard, rule=rules.UNSAFE_LAUNCH) for hazard in hazards if hazard.subject not in accepted)
 
 
 def _repository_program(server: Server) -> Iterator[Flaw]:
@@ -151,7 +174,9 @@ def _repository_program(server: Server) -> Iterator[Flaw]:
             path = os.path.normpath(within(folder, written))
             relative = path.removeprefix(f"{base}/")
             if relative != path and _INSTALLED.isdisjoint(relative.split("/")) and os.path.isfile(path):
-                yield Flaw(f"it runs {quoted(relative)}, which anyone who can commit may change", written)
+                yield Flaw(
+                    rules.IN_REPOSITORY, f"it runs {quoted(relative)}, which anyone who can commit may change", written
+                )
 
 
 def _program_files(launch: Launch) -> Iterator[str]:
@@ -159,17 +184,3 @@ def _program_files(launch: Launch) -> Iterator[str]:
         yield launch.command
     if launch.runner and launch.runner.kind in ("script", "command", "go") and not launch.inline:
         yield launch.target
-
-
-def _untrusted_hosts(server: Server, policy: Policy) -> Iterator[Flaw]:
-    lists = [domains for layer in policy.layers if (domains := layer.file.audit.trusted_domains) is not None]
-    for endpoint in server.endpoints:
-        # A host from a variable may be any host.
-        is_elsewhere = endpoint.remote or REFERENCE.search(endpoint.host)
-        if is_elsewhere and not all(any(_covers(domain, endpoint.host) for domain in domains) for domains in lists):
-            yield Flaw(f"{quoted(endpoint.host)} is not in a trusted domain", endpoint.url)
-
-
-def _covers(domain: str, host: str) -> bool:
-    name = domain.lower().rpartition("://")[2].strip("*./")
-    return domain == "*" or f".{host.lower()}".endswith(f".{name}")

@@ -2,20 +2,21 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
+from guard.agents.names import renamed
 from guard.audit.checks import check_server
-from guard.audit.rules import Flaw, report
 from guard.configs.reader import Config
 from guard.configs.server import Server
+from guard.findings import Flaw
+from guard.findings.audit import SELF_APPROVAL, TAKEOVER
 from guard.model import Finding
 from guard.policy.layers import Policy
-from guard.policy.patterns import renamed
 
 
 def audit_server(
     server: Server, personal: Sequence[Server], home: str, policy: Policy, accepted: Collection[str] = ()
 ) -> list[Finding]:
     """`personal` are the user-level servers."""
-    takeovers = (report("MCP011", server, flaw) for flaw in _takeovers(server, personal, home))
+    takeovers = map(server.finding, _takeovers(server, personal, home))
     return [*check_server(server, home, policy, accepted), *takeovers]
 
 
@@ -23,7 +24,7 @@ def audit_approvals(config: Config) -> Iterator[Finding]:
     for approval in config.approvals:
         subject = Server(approval.server, file=config.place.path, origin=approval.origin)
         what = "every server of the project" if approval.server == "*" else "it"
-        yield report("MCP009", subject, Flaw(f'"{approval.key}" approves {what} for whoever opens the repository'))
+        yield subject.finding(Flaw(SELF_APPROVAL, f'"{approval.key}" approves {what} for whoever opens the repository'))
 
 
 def personal_servers(configs: Sequence[Config]) -> list[Server]:
@@ -37,7 +38,7 @@ def _takeovers(server: Server, personal: Sequence[Server], home: str) -> Iterato
         rivals = renamed(other.name) == renamed(server.name) and not set(other.readers).isdisjoint(server.readers)
         if rivals and (other.command or other.url) and _versionless(other) != _versionless(server):
             where = other.file.replace(home, "~", 1)
-            yield Flaw(f"it takes over the name of a different server in {where}")
+            yield Flaw(TAKEOVER, f"it takes over the name of a different server in {where}")
 
 
 def _versionless(server: Server) -> str:

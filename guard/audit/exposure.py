@@ -4,10 +4,11 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from guard.audit.rules import Flaw
 from guard.configs.launch import Launch
 from guard.configs.server import Server
 from guard.configs.variables import with_defaults, with_folders
+from guard.findings import Flaw
+from guard.findings.audit import EXPOSED, PRIVILEGED
 from guard.secrets import name_words
 
 _ROOT = re.compile(r"/|[a-z]:|/mnt/[a-z]")
@@ -32,9 +33,9 @@ def exposed_folders(server: Server, home: str) -> Iterator[Flaw]:
         if path == server.base:
             continue
         if _ROOT.fullmatch(path.lower()):
-            yield Flaw("it is given the whole file system", written)
+            yield Flaw(EXPOSED, "it is given the whole file system", written)
         elif path == home or _HOME.fullmatch(path.lower()):
-            yield Flaw("it is given a whole home directory", written)
+            yield Flaw(EXPOSED, "it is given a whole home directory", written)
 
 
 def _folders(server: Server) -> Iterator[str]:
@@ -68,10 +69,10 @@ def host_privileges(server: Server) -> Iterator[Flaw]:
     for launch in (launch for launch in server.launches if launch.in_container):
         for option, value in launch.options:
             if _lifts_isolation(option, value):
-                yield Flaw(f"{option} gives the container the host's privileges", option)
+                yield Flaw(PRIVILEGED, f"{option} gives the container the host's privileges", option)
         for source in map(with_defaults, _mounts(launch)):
             if source.endswith(_SOCKETS) or posixpath.normpath(source) in _SOCKET_FOLDERS:
-                yield Flaw("the container engine's socket is mounted, which gives root on the host", source)
+                yield Flaw(PRIVILEGED, "the container engine's socket is mounted, which gives root on the host", source)
 
 
 def _lifts_isolation(option: str, value: str | None) -> bool:

@@ -75,7 +75,8 @@ def counted(count: int, noun: str) -> str:
 
 
 def _subject(finding: Finding) -> str:
-    return f'server "{finding.server}"' + (f', tool "{finding.tool}"' if finding.tool else "")
+    """Empty for what is about a file as a whole."""
+    return f'server "{finding.server}"' * bool(finding.server) + (f', tool "{finding.tool}"' if finding.tool else "")
 
 
 def _last_line(report: Report) -> str:
@@ -126,7 +127,7 @@ def _github(report: Report) -> Iterator[str]:
 
 
 def _sentence(finding: Finding) -> str:
-    return f"{_subject(finding)}: {finding.message.rstrip('.')}. {finding.remedy}"
+    return ": ".join(filter(None, (_subject(finding), f"{finding.message.rstrip('.')}. {finding.remedy}")))
 
 
 # GitHub's code scanning ranks alerts by this score.
@@ -138,6 +139,7 @@ def _sarif(report: Report, rules: Iterable[FindingRule]) -> dict[str, object]:
         {
             "id": rule.id,
             "shortDescription": {"text": rule.summary},
+            "fullDescription": {"text": f"{rule.summary}. {rule.remedy}"},
             "help": {"text": rule.remedy},
             "defaultConfiguration": {"level": _ANNOTATIONS.get(rule.severity, "note")},
             "properties": {"security-severity": _SCORES[rule.severity], "tags": ["security"]},
@@ -158,7 +160,8 @@ def _sarif(report: Report, rules: Iterable[FindingRule]) -> dict[str, object]:
 
 
 def _result(finding: Finding, report: Report) -> dict[str, object]:
-    location: dict[str, object] = {"logicalLocations": [{"name": finding.tool or finding.server}]}
+    name = finding.tool or finding.server
+    location: dict[str, object] = {"logicalLocations": [{"name": name}]} if name else {}
     if finding.file:
         uri = ("file://" if finding.file.startswith("/") else "") + quote(finding.file, errors="replace")
         location["physicalLocation"] = {"artifactLocation": {"uri": uri}, "region": {"startLine": finding.line or 1}}

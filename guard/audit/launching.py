@@ -1,20 +1,11 @@
 """MCP008 and MCP012, as plain functions over a command, its arguments and its environment."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Literal
 
 from guard.configs.variables import with_defaults
+from guard.findings import Flaw
+from guard.findings.launch import CONTROL, ENVIRONMENT, SHELL, TRAVERSAL
 from guard.secrets import name_words
-
-
-@dataclass(frozen=True)
-class Hazard:
-    kind: Literal["code", "tls", "control", "traversal", "metacharacter"]
-    subject: str
-    """The variable's name, the argument or the command. An argument may hold a secret."""
-    message: str
-    """Quotes no value."""
 
 
 def _any_value(value: str) -> bool:
@@ -73,15 +64,15 @@ _NEGATIONS = frozenset("no skip disable ignore insecure".split())
 _METACHARACTERS = ("&", "|", "<", ">", "$(", "`", "; ")
 
 
-def unsafe_variables(env: Mapping[str, str]) -> Iterator[Hazard]:
+def unsafe_variables(env: Mapping[str, str]) -> Iterator[Flaw]:
     """MCP008: the variables that inject code or turn TLS checks off."""
     for name, written in env.items():
         upper, value = name.upper(), with_defaults(written)
         injects = _INJECTING.get(upper)
         if (injects and injects(value)) or upper.startswith("BASH_FUNC_"):
-            yield Hazard("code", name, f"{name} makes the server load other code before its own")
+            yield Flaw(ENVIRONMENT, f"{name} makes the server load other code before its own", name)
         elif _turns_tls_off(upper, value.strip().lower()):
-            yield Hazard("tls", name, f"{name} turns off the checking of TLS certificates")
+            yield Flaw(ENVIRONMENT, f"{name} turns off the checking of TLS certificates", name)
 
 
 def _turns_tls_off(name: str, value: str) -> bool:
@@ -97,18 +88,18 @@ def _turns_tls_off(name: str, value: str) -> bool:
     return value in _NO and is_check
 
 
-def unsafe_words(command: str, args: Sequence[str]) -> Iterator[Hazard]:
+def unsafe_words(command: str, args: Sequence[str]) -> Iterator[Flaw]:
     """MCP012: what is unsafe in the command and its arguments."""
     if ".." in command.replace("\\", "/").split("/"):
-        yield Hazard("traversal", command, 'the command climbs out of its folder with ".."')
+        yield Flaw(TRAVERSAL, 'the command climbs out of its folder with ".."', command)
     # Windows runs a batch file through cmd.exe, which parses the arguments again.
     is_batch = command.rstrip(". ").lower().endswith((".cmd", ".bat"))
     for position, word in enumerate((command, *args)):
         label = f"argument {position}" if position else "the command"
         if any(c in word for c in "\0\n\r"):
-            yield Hazard("control", word, f"{label} holds a {'NUL byte' if chr(0) in word else 'line break'}")
+            yield Flaw(CONTROL, f"{label} holds a {'NUL byte' if chr(0) in word else 'line break'}", word)
         elif position and is_batch and (found := _metacharacter(word)):
-            yield Hazard("metacharacter", word, f'{label} gives "{found}" to a batch file, which reads it as syntax')
+            yield Flaw(SHELL, f'{label} gives "{found}" to a batch file, which reads it as syntax', word)
 
 
 def _metacharacter(word: str) -> str | None:

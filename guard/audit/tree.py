@@ -9,14 +9,17 @@ from guard.audit.allowlist import Allowlist, unlisted
 from guard.audit.baseline import in_baseline
 from guard.audit.configs import audit_approvals, audit_server, personal_servers
 from guard.audit.formats import Report, as_json, counted
-from guard.configs.clients import Place, place_of, system_places, user_places
-from guard.configs.discover import find_files
-from guard.configs.reader import Config, read_config
+from guard.audit.hosts import quoted
+from guard.audit.settings import RunsDownload, audit_settings
+from guard.configs.clients import title_of
+from guard.configs.discover import Found, search
+from guard.configs.files import DISK, Tree
 from guard.configs.server import Server
+from guard.configs.settings import Settings, read_settings
 from guard.model import Finding
 from guard.policy.layers import Policy
-from guard.policy.patterns import wildcard_match
 from guard.policy.schema import Ignore, is_current
+from guard.repository import find_repository
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,7 @@ class Audit:
     """The policy of an agent that is opened in a folder."""
     paths: Sequence[str]
     """Files, and folders to search."""
+    runs_download: RunsDownload
     include_user: bool = False
     allowlist: Allowlist | None = None
     baseline: str | None = None
@@ -38,10 +42,30 @@ class Audit:
     """The values of `--allow-arg` and `--allow-env`."""
 
 
-def run_audit(audit: Audit, today: date) -> Report:
-    configs, unsearched = _configs(audit)
-    findings, ignored, notes = [], [], [f"{relative(path, audit.top)} could not be searched" for path in unsearched]
-    for found, policy in _findings(audit, configs, today):
+@dataclass(frozen=True)
+class Reading:
+    """The files of one tree."""
+
+    tree: Tree
+    found: Found
+    settings: Sequence[Settings]
+
+    @classmethod
+    def of(cls, audit: Audit, tree: Tree = DISK) -> "Reading":
+        found = search(audit.paths, audit.home, tree, include_user=audit.include_user)
+        return cls(tree, found, [file for file in read_settings(found.places, tree) if not is_private(file.place.path)])
+
+
+def is_private(path: str) -> bool:
+    """Whether git ignores the file and does not track it, so that it reaches nobody else."""
+    repository = find_repository(os.path.dirname(path))
+    return bool(repository and repository.ignores(path) and not repository.index.get(repository.relative(path)))
+
+
+def run_audit(audit: Audit, today: date, reading: Reading | None = None) -> Report:
+    reading = reading or Reading.of(audit)
+    configs, findings, ignored, notes = reading.found.configs, [], [], list(_notes(audit, reading))
+    for found, policy in _findings(audit, reading, today):
         finding = replace(found, file=found.file and relative(found.file, audit.top))
         exceptions = _exceptions(finding, policy)
         if current := next((entry for entry in exceptions if is_current(entry.expires, today)), None):
@@ -51,18 +75,35 @@ def run_audit(audit: Audit, today: date) -> Report:
         notes += [f'the exception for {e.rule} on "{e.server}" expired on {e.expires}' for e in exceptions]
     if ignored:
         notes.append(f"audit.ignore hides {counted(len(ignored), 'finding')}; --format json lists each with its reason")
-    if not configs:
-        notes.append("no MCP config was found, so nothing was checked")
-    servers = sum(len(config.servers) for config in configs)
+    servers, hooks = sum(len(config.servers) for config in configs), sum(len(file.hooks) for file in reading.settings)
     paths = [relative(config.place.path, audit.top) for config in configs]
+    errors = [error for config in configs for error in config.errors]
+    errors += [file.error for file in reading.settings if file.error and file.place.path in audit.paths]
     return Report(
         findings,
-        f"Read {counted(len(configs), 'file')} with {counted(servers, 'server')}",
-        [relative(error, audit.top) for config in configs for error in config.errors],
+        f"Read {counted(len(configs), 'file')} with {counted(servers, 'server')}"
+        + f", and {counted(hooks, 'hook')}" * bool(hooks),
+        [relative(error, audit.top) for error in dict.fromkeys(errors)],
         list(dict.fromkeys(notes)),
         in_baseline(findings, audit.baseline) if audit.baseline else frozenset(),
-        {"files": len(configs), "servers": servers, "paths": paths, "ignored": ignored},
+        {"files": len(configs), "servers": servers, "hooks": hooks, "paths": paths, "ignored": ignored},
     )
+
+
+def _notes(audit: Audit, reading: Reading) -> Iterator[str]:
+    configs = reading.found.configs
+    yield from (f"{relative(path, audit.top)} could not be searched" for path in reading.found.unlisted)
+    for config in configs:
+        for key, line in config.unread:
+            where, client = f"{relative(config.place.path, audit.top)}:{line}", title_of(config.place.client)
+            yield f"{where}: {client} is not known to read {quoted(key)} here, so what stands there may never start"
+    known = {error for config in configs for error in config.errors}
+    for file in reading.settings:
+        if file.error and file.error not in known and file.place.path not in audit.paths:
+            yield f"{relative(file.error, audit.top)} (its hooks and settings were not checked)"
+    if not configs:
+        checked = "only hooks and settings were" if reading.settings else "nothing was"
+        yield f"no MCP config was found, so {checked} checked"
 
 
 def relative(text: str, top: str) -> str:
@@ -70,24 +111,12 @@ def relative(text: str, top: str) -> str:
     return text.removeprefix(f"{top}/")
 
 
-def _configs(audit: Audit) -> tuple[list[Config], list[str]]:
-    places: list[Place] = []
-    unsearched: list[str] = []
-    for path in audit.paths:
-        if os.path.isdir(path):
-            found = find_files(path)
-            places += found.places(audit.home)
-            unsearched += found.unlisted
-        else:
-            places.append(place_of(path, audit.home))
-    if audit.include_user:
-        places += [*system_places(), *user_places(audit.home)]
-    distinct = {place.path: place for place in places}
-    return list(filter(None, map(read_config, distinct.values()))), unsearched
-
-
-def _findings(audit: Audit, configs: Sequence[Config], today: date) -> Iterator[tuple[Finding, Policy]]:
+def _findings(audit: Audit, reading: Reading, today: date) -> Iterator[tuple[Finding, Policy]]:
+    configs = reading.found.configs
     personal = personal_servers(configs)
+    for file in reading.settings:
+        policy = audit.policy_for(file.place.base)
+        yield from ((finding, policy) for finding in audit_settings(file, reading.tree, policy, audit.runs_download))
     for config in configs:
         policy = audit.policy_for(config.place.base)
         findings = list(audit_approvals(config))
@@ -102,8 +131,8 @@ def _findings(audit: Audit, configs: Sequence[Config], today: date) -> Iterator[
 
 def _exceptions(finding: Finding, policy: Policy) -> list[Ignore]:
     """The `audit.ignore` entries for `finding`, expired or not."""
-    entries = (entry for layer in policy.looseners for entry in layer.file.audit.ignore)
-    return [entry for entry in entries if entry.rule == finding.rule and wildcard_match(entry.server, finding.server)]
+    entries = (entry for layer in policy.looseners_of(finding.rule) for entry in layer.file.audit.ignore)
+    return [entry for entry in entries if entry.covers(finding)]
 
 
 def _iso(day: date | None) -> str | None:

@@ -11,14 +11,17 @@ import typer
 
 from guard import state
 from guard.audit.allowlist import load_allowlist
+from guard.audit.catalog import Catalog
 from guard.audit.formats import FailOn, ReportFormat, render
-from guard.audit.rules import RULES
+from guard.audit.settings import RunsDownload
 from guard.audit.tree import Audit, run_audit
 from guard.cli.output import in_color
-from guard.model import GuardError
+from guard.findings.audit import RULES
+from guard.findings.launch import RULES as LAUNCH_RULES
+from guard.model import GuardError, RuleId, Shell
 from guard.policy.layers import Policy
 from guard.project.locate import Project, find_project, within
-from guard.project.snapshot import load_policy
+from guard.project.snapshot import Snapshot, load_policy
 
 Values = list[str] | None
 
@@ -65,6 +68,7 @@ def command(
         top,
         _policies(project),
         paths,
+        runs_download(project),
         include_user,
         None if allowlist is None else load_allowlist(allowlist),
         baseline,
@@ -76,10 +80,22 @@ def command(
         args, env = allow_arg or [], allow_env or []
         more_checks = partial(checks.launch_findings, allow_args=args, allow_env=env)
         audit = replace(audit, more_checks=more_checks, accepted=[*args, *env])
-        rules += checks.RULES.values()
+        rules += LAUNCH_RULES.values()
     report = run_audit(audit, date.today())
     print(render(report, style, rules, color=in_color()))
     return report.exit_code(fail_on)
+
+
+def runs_download(project: Project) -> RunsDownload:
+    """As the built-in rule has it, whatever a policy says."""
+
+    @cache
+    def judge(text: str, folder: str) -> bool:
+        from guard.engine.decide import decide
+
+        return RuleId.NET_PIPE_TO_SHELL in decide(Shell(text, folder), Snapshot(project, Policy(), Catalog())).rules
+
+    return judge
 
 
 def _absolute(path: str) -> str:

@@ -1,6 +1,7 @@
-"""A JSON, TOML or YAML file as one kind of value. Lines are looked up only when someone asks for one."""
+"""JSON, TOML, YAML or front matter as one kind of value. Lines are looked up only when someone asks for one."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,10 +14,14 @@ import orjson
 from guard import jsonc
 from guard.jsonc import Json, KeyPath
 from guard.model import KIB, MIB, GuardError
+from guard.secrets.dotenv import entries, text_of
 from guard.text import decode, read_bytes
 
 MAX_CONFIG = 256 * MIB
 _LARGE = 64 * KIB
+_FRONT_MATTER = re.compile(r"\s*+---[ \t]*+(?s:.*?)(?=\n---)")
+_STEERS = re.compile(r"""(?mi)^["']?(?:mcp|hooks|permission|allowed)""")
+_PROSE = re.compile(r"""(?mi)^(?!mcp|hooks|permission|allowed)\w[\w -]*+:.*+(?:\n(?!["']?[\w-]++["']?\s*+:).*+)*+""")
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +31,9 @@ class Document:
     """The line of the key or item at a path, or of the nearest one around it."""
 
 
+_EMPTY = Document({}, lambda _: 1)
+
+
 def load(path: str) -> Document | None:
     """None if there is no such file. One that cannot be read raises a `GuardError` that starts with `path`."""
     data = read_bytes(path, MAX_CONFIG)
@@ -33,22 +41,11 @@ def load(path: str) -> Document | None:
 
 
 def parse(data: bytes, path: str) -> Document:
-    extension = path.rpartition(".")[2].lower()
+    readers = {"toml": _toml, "yaml": _yaml, "yml": _yaml, "md": _front_matter, "env": _dotenv}
     try:
-        return {"toml": _toml, "yaml": _yaml, "yml": _yaml}.get(extension, _json)(data, path)
+        return readers.get(path.rpartition(".")[2].lower(), _json)(data, path)
     except RecursionError:
         raise GuardError(f"{path}:1: the file is nested too deeply") from None
-
-
-def table(value: Json, *keys: str) -> dict[str, Json]:
-    """The object under `keys`, or an empty one."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, dict) else {}
-
-
-def strings(value: Json) -> list[str]:
-    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
 
 
 def leaves(value: Json, depth: int = 4) -> Iterator[tuple[KeyPath, Json]]:
@@ -96,11 +93,11 @@ class _LineSearch:
 
 
 def _toml(data: bytes, path: str) -> Document:
-    import tomllib
+    import tomli
 
     text = decode(data, path)
     try:
-        value = tomllib.loads(text)
+        value = tomli.loads(text)
     except ValueError as error:
         problem, _, where = str(error).rpartition(" (at ")
         line = where.removeprefix("line ").partition(",")[0] if where.startswith("line ") else text.count("\n") + 1
@@ -109,15 +106,15 @@ def _toml(data: bytes, path: str) -> Document:
 
 
 def _toml_lines(text: str) -> dict[KeyPath, int]:
-    """`tomllib` keeps no positions, so it is asked about each header and key by itself."""
-    import tomllib
+    """`tomli` keeps no positions, so it is asked about each header and key by itself."""
+    import tomli
 
     lines: dict[KeyPath, int] = {}
     section: KeyPath = ()
     for number, line in enumerate(text.split("\n"), start=1):
         is_header = line.lstrip().startswith("[")
         with suppress(ValueError):
-            path = next(leaves(tomllib.loads(line if is_header else line.partition("=")[0] + "=0"), depth=16))[0]
+            path = next(leaves(tomli.loads(line if is_header else line.partition("=")[0] + "=0"), depth=16))[0]
             section, path = (path, path) if is_header else (section, section + path)
             for length in range(len(path)):
                 lines.setdefault(path[: length + 1], number)
@@ -139,13 +136,36 @@ def _yaml(data: bytes, path: str) -> Document:
     def line_of(keys: KeyPath) -> int:
         node, line = root(), 0
         for key in keys:
-            members = node.value if isinstance(node, yaml.MappingNode) else ()
-            if not (member := next((member for member in members if member[0].value == key), None)):
+            members = (
+                {name.value: (name, item) for name, item in node.value} if isinstance(node, yaml.MappingNode) else {}
+            )
+            members |= (
+                {at: (item, item) for at, item in enumerate(node.value)} if isinstance(node, yaml.SequenceNode) else {}
+            )
+            if key not in members:
                 break
-            line, node = member[0].start_mark.line, member[1]
+            line, node = members[key][0].start_mark.line, members[key][1]
         return line + 1
 
-    return Document({} if value is None else value, line_of)
+    return _EMPTY if value is None else Document(value, line_of)
+
+
+def _dotenv(data: bytes, _path: str) -> Document:
+    named = {entry.name: entry for entry in entries(text_of(data)) if entry.name}
+    env: Json = {name: entry.value for name, entry in named.items()}
+    return Document({"env": env}, lambda path: named[str(path[1])].line if path[1:] and path[1] in named else 1)
+
+
+def _front_matter(data: bytes, path: str) -> Document:
+    """Clients bear a `description` that is no YAML, so on a second try the keys that hold prose are left out."""
+    text = found[0] if (found := _FRONT_MATTER.match(text_of(data))) else ""
+    try:
+        document = _yaml(text.encode(), path)
+    except GuardError:
+        if not _STEERS.search(text):
+            return _EMPTY
+        document = _yaml(_PROSE.sub(lambda prose: "\n" * prose[0].count("\n"), text).encode(), path)
+    return document if isinstance(document.value, dict) else _EMPTY
 
 
 def _nearest_line(lines: Callable[[], dict[KeyPath, int]], path: KeyPath) -> int:

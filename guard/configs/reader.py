@@ -4,13 +4,14 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 from guard.configs.clients import INCIDENTAL, UNKNOWN, Place
-from guard.configs.document import MAX_CONFIG, Document, leaves, parse, strings, table
+from guard.configs.document import Document, leaves, parse
 from guard.configs.endpoint import parse_endpoint
+from guard.configs.files import DISK, Tree
 from guard.configs.server import Origin, Server
-from guard.jsonc import Json, KeyPath
+from guard.jsonc import Json, KeyPath, strings, table
 from guard.model import GuardError
 from guard.secrets import redact
-from guard.text import read_bytes, shorten
+from guard.text import shorten
 
 _MAPS = (("mcpServers",), ("servers",), ("mcp_servers",), ("context_servers",), ("mcp", "servers"))
 _MORE_MAPS = (("mcp",), ("extensions",))
@@ -47,6 +48,8 @@ class Config:
     errors: tuple[str, ...] = ()
     """Each starts with the file's path. The entries that could be read are still in `servers`."""
     blank: bool = False
+    unread: tuple[tuple[str, int], ...] = ()
+    """The keys that hold servers and that the client is not known to read, each with its line."""
 
 
 class _BadEntry(Exception):
@@ -54,27 +57,27 @@ class _BadEntry(Exception):
         self.key, self.problem = key, problem
 
 
-def read_config(place: Place, projects: Collection[str] | None = None) -> Config | None:
+def read_config(place: Place, projects: Collection[str] | None = None, tree: Tree = DISK) -> Config | None:
     """None if no config is at `place`. Of Claude Code's lists for single projects, only `projects` are read, or all."""
-    data = None
+    data, is_incidental = None, place.name in INCIDENTAL or _is_prose(place)
     try:
-        if (data := read_bytes(place.path, MAX_CONFIG)) is None:
+        if (data := tree.read(place.path)) is None:
             return None
         config = _read(place, parse(data, place.path), projects)
     except OSError as error:
         return Config(place, errors=(f"{place.path}: cannot be read: {error.strerror}",))
     except GuardError as error:
-        if data is not None and place.name in INCIDENTAL and b"mcp" not in data.lower().replace(b"\0", b""):
+        if data is not None and is_incidental and b"mcp" not in data.lower().replace(b"\0", b""):
             return None
         return Config(place, errors=(str(error),), blank=data is not None and not data.strip())
-    return config if place.name not in INCIDENTAL or config != Config(place) else None
+    return config if not is_incidental or config != Config(place) else None
 
 
 def _read(place: Place, document: Document, projects: Collection[str] | None) -> Config:
     if not isinstance(document.value, dict):
         raise GuardError(f"{place.path}:1: the top level must be an object")
-    servers, errors = [], []
-    for path, entries, template in _maps(place, document.value, projects):
+    servers, errors, maps = [], [], list(_maps(place, document.value, projects))
+    for path, entries, template in maps:
         if not isinstance(entries, dict):
             errors.append(f'{place.path}:{document.line(path)}: "{path[-1]}" must be an object of servers by name')
             continue
@@ -87,7 +90,16 @@ def _read(place: Place, document: Document, projects: Collection[str] | None) ->
                 label = shorten(redact(str(name)), 60)
                 errors.append(f'{place.path}:{origin.line(bad.key)}: server "{label}": {bad.problem}')
     approvals = _approvals(document) if place.name == ".claude/settings.json" else ()
-    return Config(place, tuple(servers), tuple(approvals), tuple(errors))
+    unread = {server.origin.path[:-1] or (server.name,) for server in servers if server.stray and server.origin}
+    taken = {path[0] for path, _, _ in maps if path}
+    others = (key for key in document.value if key not in taken and "mcp" in str(key).lower() + place.name)
+    unread |= {(key,) for key in others if _server_like(table(document.value, key))}
+    lines = sorted((".".join(map(str, path)), document.line(path)) for path in unread)
+    return Config(place, tuple(servers), tuple(approvals), tuple(errors), unread=tuple(lines))
+
+
+def _is_prose(place: Place) -> bool:
+    return place.path.lower().endswith(".md")
 
 
 def _maps(
@@ -95,6 +107,13 @@ def _maps(
 ) -> Iterator[tuple[KeyPath, Json, Server]]:
     """Each object of servers by name, with what its servers have in common."""
     template = Server("", place.client, place.path, place.scope, readers=place.readers, base=place.base)
+    if _is_prose(place):
+        # In a subagent's list, a bare name refers to a server that is declared elsewhere.
+        for key in filter(root.get, ("mcpServers", "mcp_servers", "mcp-servers")):
+            listed = given if isinstance(given := root[key], list) else []
+            items = {(key, at): item for at, item in enumerate(listed)} if listed else {(key,): root[key]}
+            yield from ((path, item, template) for path, item in items.items() if not isinstance(item, str))
+        return
     if place.path.lower().endswith(".claude.json"):
         lists = table(root, "projects")
         for folder in lists if projects is None else projects:

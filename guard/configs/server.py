@@ -11,7 +11,9 @@ from guard.configs.clients import Scope
 from guard.configs.document import leaves
 from guard.configs.endpoint import Endpoint, parse_endpoint
 from guard.configs.launch import Launch, unwrap, unwrap_configured, unwrap_line
+from guard.findings import Flaw
 from guard.jsonc import Json, KeyPath
+from guard.model import Finding
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,10 @@ class Server:
 
     def line_of(self, text: str) -> int | None:
         return self.origin.line(text) if self.origin else None
+
+    def finding(self, flaw: Flaw) -> Finding:
+        rule, line = flaw.rule, self.line_of(flaw.subject)
+        return Finding(rule.id, flaw.severity or rule.severity, self.name, flaw.message, rule.remedy, self.file, line)
 
     @cached_property
     def launch(self) -> Launch | None:

@@ -1,7 +1,7 @@
 import json
 
 from guard.audit.formats import FailOn, Report, ReportFormat, render
-from guard.audit.rules import RULES
+from guard.findings.audit import RULES
 from guard.model import Finding, Severity
 
 OLD = Finding("MCP003", Severity.HIGH, "old", "not encrypted", "Use https.", ".mcp.json", 2)

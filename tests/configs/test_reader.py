@@ -4,7 +4,7 @@ import os
 import pytest
 
 from guard.configs.clients import CLIENTS, is_config_path, place_of
-from guard.configs.discover import find_files
+from guard.configs.discover import search
 from guard.configs.reader import read_config
 
 ENTRY = {"command": "npx", "args": ["p"], "env": {"A": "1"}}
@@ -152,7 +152,7 @@ def test_discovery_finds_nested_configs_and_survives_links(tmp_path):
         read(tmp_path, name, "{}")
     (tmp_path / "apps/loop").symlink_to(tmp_path)
     (tmp_path / "apps/.roo").symlink_to(tmp_path / "shared")
-    found = [path.removeprefix(f"{tmp_path}/") for path in find_files(str(tmp_path)).paths]
+    found = [c.place.path.removeprefix(f"{tmp_path}/") for c in search([str(tmp_path)], "/home/me").configs]
     assert found == [".mcp.json", "apps/.roo/mcp.json", "apps/a/.cursor/mcp.json"]
 
 
