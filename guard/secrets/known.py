@@ -16,7 +16,7 @@ from guard.secrets.names import PUBLIC_WORDS, name_words, secrecy
 from guard.secrets.shaped import shaped_secrets
 from guard.secrets.shapes import bytewise, is_opaque, looks, utf8
 from guard.secrets.sightings import Sighting, Span
-from guard.secrets.values import is_placeholder, is_secret
+from guard.secrets.values import is_mixed, is_placeholder, is_secret
 
 SHORTEST = 8
 _IDENTIFYING = PUBLIC_WORDS | frozenset(
@@ -66,7 +66,8 @@ def _secret_parts(entry: Entry) -> Iterator[str]:
 
 
 def _is_token(value: str) -> bool:
-    return bool(_TOKEN.fullmatch(value)) and value.count(".") < 2 and is_opaque(value) and not is_placeholder(value)
+    is_one_word = _TOKEN.fullmatch(value) or (is_mixed(value) and not {*',"\n'} & {*value})
+    return bool(is_one_word) and value.count(".") < 2 and is_opaque(value) and not is_placeholder(value)
 
 
 @dataclass(frozen=True)

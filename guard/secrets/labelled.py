@@ -7,11 +7,12 @@ a place looks like data, the more its value must look like a secret.
 import re
 import sys
 from collections.abc import Iterator
+from urllib.parse import unquote
 
 from guard.secrets.names import KEY_KINDS, Strength, name_words, secrecy
 from guard.secrets.shapes import compiled, is_opaque, looks, wordiness
 from guard.secrets.sightings import Sighting, Span
-from guard.secrets.values import is_placeholder, is_secret
+from guard.secrets.values import is_mixed, is_placeholder, is_secret
 
 # A zero byte stands between the strings of a structured result, and so counts as a quote.
 _QUOTE = r"""(?:\\*["'`]|\x00)"""
@@ -28,7 +29,7 @@ _JOINT = (
 )
 _SCHEME = "(?:(?:[Bb]earer|[Bb]asic|[Tt]oken|Bot) )?"
 # No value holds `=` or `:` before what makes it worth a look, so no text is searched twice.
-_WORTH_A_LOOK = r"""(?:[^\s\x00"'`=:(,;\\]*?[0-9!@#%^+~]|[\w/-]{20})"""
+_WORTH_A_LOOK = r"""(?:[^\s\x00"'`=:(,;\\]*?[0-9!@#%^+~]|[\w/-]{16})"""
 _CANDIDATE = (
     rf"(?:(?i:{_ENDING})|{_VARIABLE}){_JOINT}{_QUOTE}?{_SCHEME}{_WORTH_A_LOOK}"
     rf"""|{_VARIABLE}={_QUOTE}?[^\s\x00"'`$]"""
@@ -46,8 +47,11 @@ _CODE = re.compile(r"[(\[{]|^[*&!@$<%#:=-]|->|::|^[A-Za-z_]\w*+(?:[?!]?\.[A-Za-z
 _NO_TOKEN = re.compile(r"[\[{<]|^[~^>=]*+\d++\.\d|^\w{1,10}+(?:\.\w{1,10}+){2,}+$")
 _NO_LOGIN = re.compile(r"[$<{\[*]|%(?![0-9A-Fa-f]{2})|&lt;|pserver:|\d++,")
 _AFTER_DATA = re.compile(rb"[\r\n\\&\x00\"']|\Z|[ ;][A-Za-z ]{3,24}=")
+_CALL = re.compile(r"[\w.]*+[(\[{].*[)\]}]|[\w.]++[(\[]")
 _IDENTIFIER = re.compile(r"[A-Za-z_$][\w$]*+")
-_TECHNICAL = re.compile(r"(?i)(?:sha|md|base|b|utf|u?int|[uif]|v|oauth|x|pkcs|aes|ed|rsa|float)-?\d++(?![a-z])|^0x")
+_TECHNICAL = re.compile(r"(?i)(?:sha|md|base|b|utf|u?int|[uif]|v|oauth|x|pkcs|aes|aws|ed|rsa|float)-?\d++(?![a-z])|^0x")
+_LINE_START = re.compile(rb"(?:\A|[\n\x00\t]|\d:)[ +-]*+(?:export )?\Z")
+_REST_OF_LINE = re.compile(rb"""[^\s\x00"'`\\]++(?<![,;])(?:[\r\n\x00]|\Z)""")
 _NEXT_FIELD = re.compile(rb"[&;](?:[\w .-]{1,40}=|$)|[,;)]++$")
 
 
@@ -80,7 +84,7 @@ def _login(data: bytes, start: int, end: int) -> Span | None:
     first, last = data.index(b":", start + is_url) + 1, data.rindex(b"@", start, end)
     user, password = data[start + 3 : first - 1], data[first:last]
     text = password.decode(errors="replace")
-    if password == user or _NO_LOGIN.match(text) or not is_secret("password", text):
+    if password == user or _NO_LOGIN.match(text) or not is_secret("password", unquote(text)):
         return None
     if data.startswith((b"example.", b"host"), end) and not is_opaque(text):
         return None
@@ -98,34 +102,33 @@ def _assigned(data: bytes, stem: int, name_end: int) -> Span | None:
     before = data[max(0, stem - 64) : stem]
     outside = before.rstrip(_NAME_BYTES)
     name = (before[len(outside) + outside.endswith(b"\\") :] + data[stem:name_end][:64]).decode()
-    if not (strength := secrecy(name)) or not (lead := _LEAD.match(data, name_end)):
+    strength, lead = secrecy(name), _LEAD.match(data, name_end)
+    if not strength or not lead or (strength == "vague" and not _is_telling(name)):
         return None
-    joint, quote, scheme = lead.groups()
-    is_variable = name.isupper() and (joint == b"=" or b"alue" in joint) and not outside.endswith((b"?", b"&"))
+    (joint, quote, scheme), start = lead.groups(), lead.end()
     if outside.endswith(b":" if joint == b":" else b"::") or (joint == b"=" and name.startswith("X-Amz-")):
         return None  # The name of a resource or a type, and a signed link, which is there to be followed.
-    start = lead.end()
-    extent = _QUOTED if quote else _WORD if is_variable else _FIELD
+    is_variable = name.isupper() and (joint == b"=" or b"alue" in joint) and not outside.endswith((b"?", b"&"))
+    is_whole_line = bool(_LINE_START.search(outside) and _REST_OF_LINE.match(data, start, start + _JUDGED))
+    extent = _QUOTED if quote else _WORD if is_variable or is_whole_line else _FIELD
     end = _end(extent, data, start, start + _JUDGED)
-    if is_variable and not quote and (following := _NEXT_FIELD.search(data, start, end)):
+    if extent is _WORD and not is_whole_line and (following := _NEXT_FIELD.search(data, start, end)):
         end = following.start()
     value = data[start:end].decode(errors="replace")
-    if strength == "vague" and not _is_telling(name):
-        return None
     if strength != "password" and _NO_TOKEN.search(value):
         return None
-    if not quote and _CODE.search(value) and not (is_variable and _is_scrambled(value)):
+    if not quote and _CODE.search(value) and not (extent is _WORD and _is_scrambled(value)):
         return None
-    if scheme or not is_variable:
-        is_data = bool(quote) or not _IDENTIFIER.fullmatch(value) or name.startswith("--")
-        is_data = is_data or bool(_AFTER_DATA.match(data, end))
-        if not _convinces("token" if scheme else strength, name, value, is_data):
-            return None
-    elif not is_secret(strength, value) or (strength == "token" and _describes(name, value, bool(quote))):
+    if is_variable and not scheme:
+        is_found = is_secret(strength, value) and not (strength == "token" and _describes(name, value, bool(quote)))
+    else:
+        is_data = quote or name.startswith("--") or not _IDENTIFIER.fullmatch(value) or _AFTER_DATA.match(data, end)
+        is_found = _convinces("token" if scheme else strength, name, value, bool(is_data))
+    if not is_found:
         return None
+    label = "" if len(name) > 24 and is_opaque(name) else name.lstrip("-")
     end = _end(extent, data, end) if end == start + _JUDGED else end
-    kind = "password" if strength == "password" else "secret"
-    return Span(start, end, Sighting(kind, "" if is_opaque(name) and len(name) > 24 else name.lstrip("-")))
+    return Span(start, end, Sighting("password" if strength == "password" else "secret", label))
 
 
 def _is_telling(name: str) -> bool:
@@ -143,7 +146,7 @@ def _describes(name: str, value: str, is_quoted: bool) -> bool:
 
 def _is_scrambled(value: str) -> bool:
     """A generated password may hold brackets too."""
-    return is_opaque(value) and not value.startswith(("$", "<", "{", "(", "[")) and not value.endswith((")", "]", "("))
+    return is_opaque(value) and wordiness(value) < 0.4 and value != value.lower() and not _CALL.fullmatch(value)
 
 
 def _convinces(strength: Strength, name: str, value: str, is_data: bool) -> bool:
@@ -153,10 +156,10 @@ def _convinces(strength: Strength, name: str, value: str, is_data: bool) -> bool
     has_digit, has_letter = any(map(str.isdigit, value)), any(map(str.isalpha, value))
     if strength != "password" and any(len(word) > 2 and word.title() in value for word in name_words(name)):
         return False
-    if len(value) >= 16 and is_opaque(value) and has_letter and (has_digit or wordiness(value) < 0.4):
+    if len(value) >= 16 and is_opaque(value) and has_letter and (has_digit or wordiness(value) < 0.5):
         return not _TECHNICAL.match(value) or value.startswith("0x") or len(value) > 24
     if not is_data or len(value) < 8 or not has_letter or not has_digit or _TECHNICAL.search(value):
         return False
     if strength == "password":
         return name.lower() not in ("pass", "pwd", "pw") or is_opaque(value)
-    return name.lower() != "token" and is_opaque(value)
+    return is_opaque(value) and (name.lower() != "token" or is_mixed(value))

@@ -96,7 +96,11 @@ _PLACEHOLDER_WORDS = (
     "abcdefg", "1234567", "000000", "aaaaaa",
 )  # fmt: skip
 _PART = re.compile(r"[A-Z]?[a-z]++|[A-Z]+(?![a-z])|\d++")
-_UNSPOKEN = re.compile(r"^[^aeiouy]++$|[^aeiouyhrst]{4}|[^aeiouy]{5}|[aeiou]{4}|q[^ul]|[jvz][^aeiouysz]|[^aeiounr]x|aa")
+_UNSPOKEN = re.compile(
+    r"^[^aeiouy]++$|[^aeiouyhrst]{4}|[^aeiouy]{5}|[aeiou]{4}|^[^aeiouys][^aeiouyrlhw]|^[hlmnr][^aeiouy]|^y[^aeio]"
+    r"|q[^ul]|[jvz][^aeiouysz]|[^aeiounr]x|[^aeiouyntz]z|[^aeioundb]j|[^aeinsc]q|[^aeiourlnd]v|[^aeiouflrnsdm]f$"
+    r"|[jq]$|[^aeo]w$|[^cgpstao]h$|aa|ii|uu|[iy]y|[iu][hw]"
+)
 _ESCAPE = re.compile(rb"(?:\\[nrtbf0]|\\u[0-9a-fA-F]{4}|\\x[0-9a-fA-F]{2}|%[0-9a-fA-F]{2}|\[[0-9;]*[mK])\Z")
 _BLOB = re.compile(rb"[A-Za-z0-9+/]++|[\w-]++")
 
@@ -157,7 +161,7 @@ def token_at(data: bytes, start: int, end: int) -> Span | None:
     token = data[start : min(end, start + 1000)]
     if not stands_alone(data, start) or not looks_random(text := token.decode(errors="replace")):
         return None
-    kind = wordiness(text[-32:]) <= 0.85 and _issuer(token, TOKENS)
+    kind = (text.isupper() or wordiness(text[-32:]) < 0.9) and _issuer(token, TOKENS)
     return Span(start, end, Sighting(kind)) if kind else None
 
 

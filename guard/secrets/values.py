@@ -26,7 +26,7 @@ _PATH = re.compile(
     r"(?:\.{0,2}/|~/|[A-Za-z]:[\\/]).*|[\w./-]+\.(?:json|ya?ml|txt|pem|p8|p12|key|crt|env|toml|[jt]s|py)"
 )
 _ONE_WORD = re.compile(r"[A-Z]?[a-z]{1,15}|[A-Z]{1,15}")
-_VARIABLE = re.compile(r"[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++")
+_VARIABLE = re.compile(r"_*+[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++")
 _URL = re.compile(r"[a-zA-Z][\w+.:-]*://")
 _SETTING = re.compile(r"[\w .,:/@*+-]*+")
 _LOGIN = re.compile(r":.*@|:(?!//|\d{1,5}\b|latest\b)")
@@ -53,7 +53,12 @@ def is_secret(strength: Strength, value: str) -> bool:
     """For a value that is known to be data, as in a dotenv file or an environment, and not a piece of code."""
     if len(value) < (6 if strength == "password" else 8) or _URL.match(value) or is_placeholder(value):
         return False
-    return strength != "vague" or is_opaque(value)
+    return strength != "vague" or is_opaque(value) or (len(value) >= 12 and is_mixed(value))
+
+
+def is_mixed(value: str) -> bool:
+    """Of capitals, small letters and digits, as a rule for passwords demands."""
+    return value not in (value.lower(), value.upper()) and " " not in value and any(map(str.isdigit, value))
 
 
 def is_plain(name: str, value: str) -> bool:
@@ -68,8 +73,7 @@ def is_plain(name: str, value: str) -> bool:
     pieces = _PIECE.findall(value)
     if names_a_credential(name) and not (_AMOUNT.fullmatch(value) or _PATH.fullmatch(value) or _URL.match(value)):
         return all(piece.isalpha() and _is_plain_piece(piece) for piece in pieces)
-    is_mixed = value not in (value.lower(), value.upper()) and any(map(str.isdigit, value))
-    if is_mixed and " " not in value and "/" not in value and len(value) >= 8:
+    if is_mixed(value) and "/" not in value and len(value) >= 8:
         return False
     return all(map(_is_plain_piece, pieces)) and (
         len(pieces) < 3 or "." in value or ":" in value or not is_opaque(value)
