@@ -9,12 +9,13 @@ import typer
 from guard.cli.logs import LogOption, MoreLogs, SinceOption, chosen_logs, reading
 from guard.cli.output import Format, FormatOption, console, print_json, warn
 from guard.cli.tables import print_table
-from guard.journal.draft import load_draft
 from guard.journal.reader import counted
 from guard.journal.replay import Replay, replay
 from guard.journal.report.tables import Column, Table
 from guard.journal.times import parse_since
+from guard.preview.draft import load_draft
 from guard.project.locate import current_project
+from guard.text import printable
 
 _COLUMNS = Column("Calls", "number"), Column("Was", "status"), Column("Rule"), Column("Action", "code")
 _TITLES = {"deny": "Would be denied", "ask": "Would ask", "allow": "Would pass"}
@@ -38,7 +39,7 @@ def command(
     project, start = current_project(), parse_since(since)
     draft = load_draft(project, policy)
     if lock := draft.locked_by:
-        warn(f"{lock} is locked, so what {policy} loosens is ignored")
+        warn(printable(f"{lock} is locked, so what {policy} loosens is ignored"))
     with reading(chosen_logs(logs, more_logs)) as reader:
         result = replay(reader, project, draft, start)
     if form is Format.JSON:

@@ -6,6 +6,7 @@ from guard.journal.suggest import suggest
 from guard.journal.times import parse_since
 from guard.project.locate import current_project
 from guard.project.snapshot import load_snapshot
+from guard.text import printable
 
 
 def command(
@@ -13,8 +14,9 @@ def command(
 ) -> int:
     """Print this project's policy, extended by the MCP servers and tools in the log. Writes no file.
 
-    Tools that look destructive go under ask_tools. What deserves a second look is said on stderr. Do not redirect
-    into the policy itself: the shell would empty it before it is read.
+    Tools that look destructive go under ask_tools, and a team rule asks before any other that may change something
+    and was not seen. What deserves a second look is said on stderr. Do not redirect into the policy itself: the
+    shell would empty it before it is read.
 
     \b
     Example:
@@ -27,5 +29,5 @@ def command(
     added = ", ".join(f"{len(entries):,} to {key}" for key, entries in suggestion.added.items())
     warn(f"added {added}" if added else "the log shows no MCP server or tool to add")
     for note in suggestion.notes:
-        warn(note)
+        warn(printable(note))
     return 0

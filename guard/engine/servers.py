@@ -6,11 +6,11 @@ from dataclasses import replace
 from datetime import date
 from itertools import chain
 
+from guard.agents.names import renamed
 from guard.configs.server import Server
 from guard.model import Match, McpCall, Verdict
 from guard.policy.admission import NOT_APPROVED, objection
 from guard.policy.layers import Layer
-from guard.policy.patterns import renamed
 from guard.project.snapshot import Snapshot
 from guard.secrets import redact
 from guard.text import printable, shorten

@@ -27,7 +27,9 @@ class Hit:
     rule: Rule
     effect: Effect
     now: Truth
-    after: Truth
+
+    def follows(self, earlier: History, watch: str) -> Truth:
+        return YES if self.rule.after is None else earlier.holds(self.rule.after, watch)
 
 
 class Inquiry:
@@ -36,18 +38,20 @@ class Inquiry:
         self._policy = snapshot.policy
 
     def matches(self, earlier: History) -> Iterator[Match]:
-        return map(self._match, self.hits(earlier))
+        for hit in self.hits():
+            if after := hit.follows(earlier, self._policy.watch):
+                yield self._match(hit, after)
 
-    def hits(self, earlier: History) -> Iterator[Hit]:
+    def hits(self) -> Iterator[Hit]:
+        """Leaving `after` aside."""
         for layer in self._policy.layers:
             found: dict[Rule, Hit] = {}
             for effect, subject in self._subjects(layer, layer.rules.kinds):
                 for rule in layer.rules.by_when.find(subject):
                     so_far = found[rule].now if rule in found else NO
                     if so_far is not YES and (now := self._holds(rule.stops, rule.when, subject)) > so_far:
-                        after = YES if rule.after is None else earlier.holds(rule.after, self._policy.watch)
-                        found[rule] = Hit(layer, rule, effect, now, after)
-            yield from sorted((hit for hit in found.values() if hit.after), key=lambda hit: hit.rule.number)
+                        found[rule] = Hit(layer, rule, effect, now)
+            yield from sorted(found.values(), key=lambda hit: hit.rule.number)
 
     def facts(self) -> frozenset[str]:
         """What this call adds to its conversation's history, unless it is denied."""
@@ -101,11 +105,11 @@ class Inquiry:
     def _doors(self) -> list[Door]:
         return [replace(self._effects.door, server=name) for name in self._sources]
 
-    def _match(self, hit: Hit) -> Match:
+    def _match(self, hit: Hit, after: Truth) -> Match:
         rule, door, places = hit.rule, self._effects.door, Places(self._snapshot.project)
-        verdict = min(rule.verdict or Verdict.ALLOW, Verdict.DENY if hit.now == hit.after == YES else Verdict.ASK)
+        verdict = min(rule.verdict or Verdict.ALLOW, Verdict.DENY if hit.now == after == YES else Verdict.ASK)
         advice = as_advice(rule.written.reason) if rule.written.reason else _ADVICE[verdict]
-        reason = f"this call {described(hit.effect, door, places)}, {_objection(hit)}. {advice}".rstrip()
+        reason = f"this call {described(hit.effect, door, places)}, {_objection(hit, after)}. {advice}".rstrip()
         change = excepting(rule.id, hit.effect, door, places) or f'remove "{rule.id}" from rules'
         return self._policy.entry(hit.layer, rule.id, verdict, reason, change)
 
@@ -118,10 +122,10 @@ _ADVICE = {
 }
 
 
-def _objection(hit: Hit) -> str:
+def _objection(hit: Hit, after: Truth) -> str:
     says = f"{hit.layer.path} {_SAYS[hit.rule.verdict or Verdict.ALLOW]}"
     if hit.now is MAYBE:
         return f"and it cannot be known beforehand whether that is what {says}"
-    if hit.after is MAYBE:
+    if after is MAYBE:
         return f"which {says} after certain calls, and it is not known whether this conversation made one"
     return f"which {says}{'' if hit.rule.after is None else ' after what this conversation did earlier'}"

@@ -7,21 +7,22 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from guard import jsonc
+from guard.agents.names import renamed
 from guard.engine.decide import decide
-from guard.engine.rules.mcp_destructive import destroys
 from guard.engine.servers import label
 from guard.journal.actions import logged_call
-from guard.journal.draft import draft_policy
 from guard.journal.entries import Entry
 from guard.journal.times import EPOCH
 from guard.jsonc import Json
 from guard.model import MAX_POLICY, GuardError, McpCall, RuleId, Verdict
-from guard.policy.layers import Layer
-from guard.policy.patterns import renamed, tool_key
+from guard.policy.layers import Layer, Policy
+from guard.policy.patterns import is_literal, tool_key
+from guard.preview.draft import draft_policy
 from guard.project.snapshot import Snapshot
 from guard.text import read_bytes
 
 _NAME = "the suggested policy"
+NEW_TOOLS = "team.new-tools"
 _BLANK = b'{"version": 1}'
 
 
@@ -40,7 +41,6 @@ class _Usage:
     fingerprints: dict[str | None, None] = field(default_factory=dict)
     calls: dict[McpCall, bool] = field(default_factory=dict)
     """Each distinct call, and whether it ever passed on its merits."""
-    destroying_sql: set[str] = field(default_factory=set)
 
     def tools(self) -> dict[str, bool]:
         passed = {call.tool for call, passed in self.calls.items() if passed}
@@ -57,14 +57,17 @@ def suggest(entries: Iterable[Entry], snapshot: Snapshot, since: datetime = EPOC
     usage = _usage(entries, snapshot, since)
     learner = _Learner(draft_policy(snapshot.project, _NAME, data).layers[-1], snapshot)
     learner.learn(usage)
-    text = _extended(document.value, learner.added)
+    text = _extended(document.value, learner)
     suggested = replace(snapshot, policy=draft_policy(snapshot.project, _NAME, text.encode()))
     notes = [*learner.notes, *_still_denied(usage, suggested)]
+    if suggested.policy.layers[-1].file.mode == "observe":
+        notes.append('it is still in observe mode, and stops nothing until you set "mode": "enforce"')
     if document.has_comments:
         notes.append(f"the comments in {own[0]} are not carried over")
     if len(own) > 1:
         notes.append(f"this extends {own[0]}; {', '.join(own[1:])} will go on applying beside it")
-    return Suggestion(text, learner.added, list(dict.fromkeys(notes)))
+    tools: list[Json] = [tool for tools in learner.known.values() for tool in tools]
+    return Suggestion(text, learner.added | ({NEW_TOOLS: tools} if tools else {}), list(dict.fromkeys(notes)))
 
 
 def _usage(entries: Iterable[Entry], snapshot: Snapshot, since: datetime) -> dict[str | None, _Usage]:
@@ -77,14 +80,15 @@ def _usage(entries: Iterable[Entry], snapshot: Snapshot, since: datetime) -> dic
         usage.calls[call] = usage.calls.get(call, False) or entry["would"] == "allow"
         configured = snapshot.catalog.resolve(call.client, call.server) if call.server else None
         usage.fingerprints[entry.get("fingerprint") or (configured.fingerprint if configured else None)] = None
-        if entry.get("partial"):
-            usage.destroying_sql.add(call.tool)
     return dict(servers)
 
 
 class _Learner:
     def __init__(self, layer: Layer, snapshot: Snapshot) -> None:
         self._layer, self._policy = layer, snapshot.policy
+        self._defaults = replace(snapshot, policy=Policy())
+        self.known: dict[str | None, list[str]] = {}
+        """The tools that `NEW_TOOLS` is to let pass, by server."""
         self.added = defaultdict[str, list[Json]](list)
         self.notes: list[str] = []
 
@@ -104,7 +108,7 @@ class _Learner:
     def _add_server(self, name: str, fingerprints: Sequence[str | None]) -> None:
         """An entry by name outranks a pattern, so it must not lift that pattern's binding or expiry."""
         patterns = list(self._layer.servers.find(name))
-        if any(entry.name == name or entry.match or entry.expires for entry in patterns):
+        if any(entry.name == name or entry.match or entry.expires or entry.scope for entry in patterns):
             return
         if patterns and None in fingerprints:
             return
@@ -114,44 +118,53 @@ class _Learner:
             self.notes.append(f"the server {label(name)} ran as {len(bound)} programs; keep the entries that you trust")
 
     def _add_tools(self, server: str, used: _Usage) -> None:
+        """`allow_tools` would deny every tool not seen yet, so it only grows where it limits the server already."""
         layer = self._layer
         lists = layer.deny_tools, layer.ask_tools, layer.allow_tools
         new = {tool: passed for tool, passed in used.tools().items() if not any(on.find(server, tool) for on in lists)}
         unlistable = [tool for tool in new if not _is_literal(tool)]
         self.notes += (f"the tool {label(tool)} is left out: it would act as a wildcard" for tool in unlistable)
-        # The first entry for a server shuts out every tool that is not listed.
-        may_limit = layer.allow_tools.covers(server) or not any(new[tool] for tool in unlistable)
+        is_limited = layer.allow_tools.covers(server)
+        if used.tools() and not is_limited and not any(new[tool] for tool in unlistable):
+            self.known[server] = []
+        client = next(iter(used.calls)).client
         for tool in filter(_is_literal, new):
-            key = self._list_for(tool, new[tool])
-            if key == "ask_tools" or (key and may_limit):
-                self._add(key, f"{server}:{_spelled(tool)}")
-            if key == "allow_tools" and may_limit and (tool in used.destroying_sql or _takes_sql(tool)):
-                entry = label(f"{server}:{tool}")
-                self.notes.append(f"{entry} in allow_tools will pass with destructive SQL too; ask_tools would not")
+            destroys = self._destroys(McpCall(server, tool, client=client))
+            if destroys and (is_limited or not new[tool]):
+                self._ask_for(f"{server}:{_spelled(tool)}")
+            elif is_limited:
+                self._add("allow_tools", f"{server}:{_spelled(tool)}")
+            elif server in self.known:
+                self.known[server].append(_spelled(tool))
 
     def _add_nameless(self, tool: str, passed: bool) -> None:
         """A bare entry in `allow_tools` would limit every server, so each limited server gets one of its own."""
         layer = self._layer
-        listed = (entry for on in (layer.deny_tools, layer.ask_tools, layer.allow_tools) for entry in on.for_tool(tool))
-        if not _is_literal(tool) or any(entry.server is None or entry.tool.strip("*") for entry in listed):
+        listed = (entry for on in (layer.deny_tools, layer.ask_tools) for entry in on.for_tool(tool))
+        if any(entry.server is None or entry.tool.strip("*") for entry in listed):
             return
-        key = self._list_for(tool, passed)
-        if key == "ask_tools":
-            self._add(key, _spelled(tool))
-        elif key:
-            limited = (str(entry).rpartition(":")[0] for entry in self.added.get(key, ()))
-            before = (entry.name for entry in layer.server_entries if layer.allow_tools.covers(entry.name))
-            for server in sorted(filter(_is_literal, {*limited, *before})):
-                self._add(key, f"{server}:{_spelled(tool)}")
+        if not _is_literal(tool):
+            self.known = {} if passed else self.known
+            return
+        destroys = self._destroys(McpCall(None, tool, client="cursor"))
+        if destroys and not passed:
+            self._ask_for(_spelled(tool))
+            return
+        if self.known or NEW_TOOLS in layer.file.rules:
+            self.known.setdefault(None, []).append(_spelled(tool))
+        if not destroys and not passed and not any(layer.allow_tools.for_tool(tool)):
+            limited = (entry.name for entry in layer.server_entries if layer.allow_tools.covers(entry.name))
+            for server in sorted(filter(_is_literal, limited)):
+                self._add("allow_tools", f"{server}:{_spelled(tool)}")
                 self.notes.append(f"no call of {label(tool)} named its server; keep the entry for the right one")
 
-    def _list_for(self, tool: str, passed: bool) -> str | None:
-        """None for a tool that the policy denies as destructive: either list would lift that."""
-        if passed or not destroys(tool):
-            return "allow_tools"
-        return (
-            None if self._policy.weigh(RuleId.MCP_DESTRUCTIVE, Verdict.ASK, "").would is Verdict.DENY else "ask_tools"
-        )
+    def _destroys(self, call: McpCall) -> bool:
+        return RuleId.MCP_DESTRUCTIVE in decide(call, self._defaults).rules
+
+    def _ask_for(self, entry: str) -> None:
+        """Not where the policy denies destructive tools, which an entry would lift."""
+        if self._policy.weigh(RuleId.MCP_DESTRUCTIVE, Verdict.ASK, "").would is not Verdict.DENY:
+            self._add("ask_tools", entry)
 
     def _add(self, key: str, entry: str) -> None:
         if entry not in self.added[key]:
@@ -160,7 +173,7 @@ class _Learner:
 
 def _is_literal(name: str) -> bool:
     """Policy entries have no escape for a wildcard, and lose the spaces around them."""
-    return bool(name) and name == name.strip() and "*" not in name and "?" not in name
+    return bool(name) and name == name.strip() and is_literal(name)
 
 
 def _spelled(tool: str) -> str:
@@ -168,15 +181,44 @@ def _spelled(tool: str) -> str:
     return renamed(tool) if ":" in tool else tool
 
 
-def _takes_sql(tool: str) -> bool:
-    return not {"sql", "query"}.isdisjoint(tool_key(tool).replace("-", "_").split("_")) and not destroys(tool)
-
-
-def _extended(policy: Json, added: dict[str, list[Json]]) -> str:
+def _extended(policy: Json, learner: _Learner) -> str:
     assert isinstance(policy, dict)  # it has passed the schema
-    for key, entries in added.items():
-        policy[key] = [*before, *entries] if isinstance(before := policy.get(key), list) else entries
+    for key, entries in learner.added.items():
+        policy[key] = [*_listed(policy.get(key)), *entries]
+    if learner.known and isinstance(rules := policy.setdefault("rules", {}), dict):
+        _extend_rule(rules, learner.known)
     return json.dumps(policy, indent=2)
+
+
+def _extend_rule(rules: dict[str, Json], known: dict[str | None, list[str]]) -> None:
+    """Leaves in `known` only what is new. A rule whose `when` a person has rewritten keeps it."""
+    rule = rules.setdefault(
+        NEW_TOOLS,
+        {
+            "verdict": "ask",
+            "when": {"effect": "call", "server": [], "changes": True},
+            "unless": [],
+            "reason": "This tool may change something, and was not in use when the policy was written.",
+        },
+    )
+    assert isinstance(rule, dict)
+    if isinstance(when := rule["when"], dict) and "server" in when:
+        servers = _listed(when["server"])
+        when["server"] = [*servers, *(server for server in known if server and server not in servers)]
+    unless = rule["unless"] = _listed(rule.get("unless"))
+    for server, tools in known.items():
+        about: dict[str, Json] = {"server": server} if server else {}
+        same = (each for each in unless if isinstance(each, dict) and each == about | {"tool": each.get("tool")})
+        condition = next((each for each in same if each["tool"] is not None), None)
+        tools[:] = [tool for tool in tools if not condition or tool not in _listed(condition["tool"])]
+        if condition:
+            condition["tool"] = [*_listed(condition["tool"]), *tools]
+        elif tools:
+            unless.append(about | {"tool": [*tools]})
+
+
+def _listed(value: Json) -> list[Json]:
+    return value if isinstance(value, list) else [] if value is None else [value]
 
 
 def _still_denied(usage: dict[str | None, _Usage], suggested: Snapshot) -> Iterator[str]:

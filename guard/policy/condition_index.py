@@ -47,7 +47,8 @@ def _in_slot(slot: str, subject: Subject) -> Iterable[Text]:
         fold = package_key if slot == "package" else FOLDS[slot]
         return [fold(text) if isinstance(text, str) else text for text in subject.texts(slot)]
     if slot == "args":
-        return _names_and_values(subject.door.args)
+        args = subject.door.args
+        return [Unknown()] if isinstance(args, values.SomeArguments) else _names_and_values(args)
     if slot == "effect":
         return [effect.kind] if effect else KINDS
     if isinstance(effect, Run) and slot == "words":

@@ -25,7 +25,7 @@ class Layer:
     """One policy file. `base` is the folder that a project file's `files` patterns are relative to."""
 
     def __init__(self, path: str, data: bytes, scope: Scope, *, home: str, base: str | None = None) -> None:
-        self.path, self.scope, self.base = path, scope, base
+        self.path, self.data, self.scope, self.base = path, data, scope, base
         self.sha256 = hashlib.sha256(data).hexdigest()
         self.file = file = parse_as(PolicyFile, data, path)
         self.server_entries = [
@@ -300,7 +300,9 @@ class Policy:
 
     def blocking(self, finding: Finding, today: date) -> Iterator[Match]:
         """A match for each opinion by which `finding` stops calls to its server."""
-        reason = f'server "{finding.server}" in {finding.file}: {finding.message.rstrip(".")}. {finding.remedy}'
+        reason = printable(
+            f'server "{finding.server}" in {finding.file}: {finding.message.rstrip(".")}. {finding.remedy}'
+        )
         ignore = json.dumps({"rule": finding.rule, "server": finding.server, "reason": "…"}, ensure_ascii=False)
         change = f'"audit": {{"ignore": [{ignore}]}}'
         ignoring = self.ignoring(finding, today)

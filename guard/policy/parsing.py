@@ -79,11 +79,11 @@ def parse_as(model: type[Model], data: bytes, name: str) -> Model:
         return model.model_validate(document.value)
     except ValidationError as invalid:
         error = min(invalid.errors(include_url=False), key=lambda error: error["type"] == "missing")
-        path = list(_as_written(document.value, (*error["loc"], *error.get("ctx", {}).get("below", ()))))
+        path = list(as_written(document.value, (*error["loc"], *error.get("ctx", {}).get("below", ()))))
         raise GuardError(f"{name}:{document.line(path)}: {_describe(error, path)}") from None
 
 
-def _as_written(node: object, path: Iterable[str | int]) -> Iterator[str | int]:
+def as_written(node: object, path: Iterable[str | int]) -> Iterator[str | int]:
     """Without the tags of unions, and the index of a lone value that was read as a list."""
     for part in path:
         if isinstance(part, int) and isinstance(node, list):
@@ -106,9 +106,9 @@ def _describe(error: ErrorDetails, path: list[str | int]) -> str:
     return f"{quote('.'.join(keys), 120) if keys else 'the top level'} {problem}"
 
 
-def closest(word: str, known: Iterable[str]) -> str | None:
+def closest(word: str, known: Iterable[str], likeness: float = 0.6) -> str | None:
     by_lower = {each.lower(): each for each in known}
-    return next((by_lower[close] for close in get_close_matches(word.lower()[:80], by_lower, n=1)), None)
+    return next((by_lower[close] for close in get_close_matches(word.lower()[:80], by_lower, 1, likeness)), None)
 
 
 def did_you_mean(word: str, known: Iterable[str], otherwise: str = "remove it, or upgrade guard") -> str:

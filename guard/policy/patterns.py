@@ -12,10 +12,11 @@ from typing import Generic, TypeVar
 
 from pathspec import GitIgnoreSpec
 
+from guard.agents.names import renamed as renamed
+
 T = TypeVar("T")
 
-# Neither backtracks more than once, so `re` is safe.
-_RENAMED = re.compile(r"[^A-Za-z0-9_*?-]")
+# It backtracks no more than once, so `re` is safe.
 _GITIGNORE_SYNTAX = re.compile(r"\[.*\]|\[.*|\\.|^!|[*?/]", re.DOTALL)
 _WILD = re.compile(r"[*?[\\]")
 
@@ -35,13 +36,13 @@ def _wildcards(pattern: str, single: str) -> re.Pattern[str]:
     return re.compile(f"{first}{middle}.*{rest[-1]}" if rest else first, re.DOTALL)
 
 
-def renamed(name: str) -> str:
-    """A server or tool name as an agent offers it to the model: `get.item` becomes `get_item`. Wildcards stay."""
-    return _RENAMED.sub(lambda found: "__" if found[0] > "\uffff" else "_", name)  # JavaScript counts in UTF-16
+def is_literal(text: str) -> bool:
+    return "*" not in text and "?" not in text
 
 
 def tool_key(name: str) -> str:
-    return renamed(name).lower()
+    """The same for every spelling in which some agent offers a server or a tool."""
+    return renamed(name).lower().replace("-", "_")
 
 
 class Sieve:
@@ -102,6 +103,11 @@ class ToolList:
 
     def find(self, server: str, tool: str) -> ToolEntry | None:
         return next(self._by_both.find(f"{tool_key(server)}:{tool_key(tool)}"), None)
+
+    def includes(self, server: str, tool: str) -> bool:
+        """Whether some entry matches all that these two patterns do."""
+        found = self.find(server, tool)
+        return found is not None and ("?" not in found.text or is_literal(server + tool))
 
     def for_tool(self, tool: str) -> Iterator[ToolEntry]:
         """The entries whose tool part matches, whatever their server."""

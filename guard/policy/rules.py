@@ -22,6 +22,7 @@ class Rule:
         self.verdict = Verdict[written.verdict.upper()] if written.verdict else None
         self.unless = matchers(written.unless, exempting=True)
         team = written if isinstance(written, TeamRule) else None
+        self.is_teams = team is not None
         self.when = matchers(team.when if team else ())
         self.after = matchers(team.after) if team and team.after is not None else None
 
@@ -40,7 +41,7 @@ class Rules:
             name: Rule(name, number, each, home, anywhere=anywhere)
             for number, (name, each) in enumerate(written.items())
         }
-        self.team = [rule for rule in self.by_id.values() if isinstance(rule.written, TeamRule)]
+        self.team = [rule for rule in self.by_id.values() if rule.is_teams]
         self.afters = {matcher.digest: matcher for rule in self.team for matcher in rule.after or ()}
 
     @cached_property

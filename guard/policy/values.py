@@ -45,6 +45,10 @@ def each_of(truths: Iterable[Truth]) -> Truth:
     return min(truths, default=NO)
 
 
+class SomeArguments(dict[str, object]):
+    """Arguments by dotted path, where any that is missing may have any value: what the log has kept of a call."""
+
+
 Quantifier = Callable[[Iterable[Truth]], Truth]
 
 
@@ -181,6 +185,8 @@ def _occurrences(name: str, run: Run) -> Iterator[Text | None]:
 
 def argument_is(path: str, wanted: Sequence[str], args: object, quantifier: Quantifier) -> Truth:
     """`quantifier` says whether one element of a list must have such a value, or each."""
+    if isinstance(args, SomeArguments) and args.keys().isdisjoint(_prefixes(path)):
+        return MAYBE
     return quantifier(text_is(wanted, value) for value in _arguments(path, args))
 
 

@@ -1,8 +1,8 @@
 import json
 
-from guard.journal.draft import draft_policy
 from guard.journal.reader import Reader, project_logs
 from guard.journal.replay import replay
+from guard.preview.draft import draft_policy
 from tests.journal.lines import PROJECT, TOKEN, entries, verdict
 
 

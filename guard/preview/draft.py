@@ -4,7 +4,7 @@ from guard.model import MAX_POLICY, GuardError
 from guard.policy.layers import Layer, Policy
 from guard.policy.lookup import load_layers, policy_sources
 from guard.project.locate import Project
-from guard.text import read_bytes
+from guard.text import printable, read_bytes
 
 
 def draft_policy(project: Project, name: str, data: bytes) -> Policy:
@@ -15,5 +15,5 @@ def draft_policy(project: Project, name: str, data: bytes) -> Policy:
 
 def load_draft(project: Project, path: str) -> Policy:
     if (data := read_bytes(path, MAX_POLICY)) is None:
-        raise GuardError(f"{path}: no such file; guard suggest prints a policy to start from")
+        raise GuardError(f"{printable(path)}: no such file; guard suggest prints a policy to start from")
     return draft_policy(project, path, data)

@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from guard.journal.explain import explain, mcp_call
 from guard.model import MAX_COMMAND, Shell
+from guard.preview.actions import mcp_call
+from guard.preview.explain import explain
 from guard.project.snapshot import load_snapshot
 from tests.journal.lines import TOKEN
 
