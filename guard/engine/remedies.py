@@ -73,10 +73,12 @@ def _run_fields(run: Run) -> dict[str, Json]:
 
 def _pattern(effect: FileEffect, places: Places) -> str | None:
     """Never the whole project, home or disk."""
-    if isinstance(path := effect.path, Unknown) or "$" in path or path in ("/", places.home, *places.trees):
+    if isinstance(path := effect.path, Unknown) or path in ("/", places.home, *places.trees):
         return None
     short = places.show(path)
     text = _GITIGNORE_SYNTAX.sub(r"\\\g<0>", short if short.startswith(("/", "~/")) else f"/{short}")
+    if effect.extent is Extent.PART and len(effect.names) == 1:
+        return _fitting(f"{text}/**/{effect.names[0]}")
     return _fitting(f"{text}/**" if effect.extent in (Extent.CONTENTS, Extent.PART) else text)
 
 

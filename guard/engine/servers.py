@@ -6,11 +6,11 @@ from dataclasses import replace
 from datetime import date
 from itertools import chain
 
-from guard.agents.names import renamed
 from guard.configs.server import Server
 from guard.model import Match, McpCall, Verdict
 from guard.policy.admission import NOT_APPROVED, objection
 from guard.policy.layers import Layer
+from guard.policy.patterns import tool_key
 from guard.project.snapshot import Snapshot
 from guard.secrets import redact
 from guard.text import printable, shorten
@@ -88,7 +88,7 @@ def candidates(call: McpCall, required: Sequence[Layer], snapshot: Snapshot) -> 
 
 def is_pinned(tool: str, server: str, snapshot: Snapshot) -> bool:
     tools = snapshot.pins[server].tools
-    return tool in tools or any(renamed(name) == tool for name in tools)
+    return tool in tools or tool_key(tool) in map(tool_key, tools)
 
 
 def has_tool(server: str, call: McpCall, snapshot: Snapshot) -> bool | None:

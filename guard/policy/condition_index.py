@@ -57,8 +57,8 @@ def _in_slot(slot: str, subject: Subject) -> Iterable[Text]:
         return [*effect.args, *effect.words, *(text for pair in effect.options for text in pair if text is not None)]
     if isinstance(effect, Request) and isinstance(effect.url, str) and isinstance(effect.host, str):
         return [" ".join((effect.url, *values.url_parts(effect.url))).lower()]
-    if isinstance(effect, FileEffect) and (path := values.plain_path(effect)) is not None:
-        return [unicodedata.normalize("NFC", path.lower())]
+    if isinstance(effect, FileEffect) and isinstance(effect.path, str):
+        return [unicodedata.normalize("NFC", "/".join((effect.path, *effect.names)).lower())]
     return [Unknown()]
 
 

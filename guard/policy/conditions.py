@@ -108,7 +108,7 @@ class Matcher:
             yield any_of(values.url_is(pattern, effect.url) for pattern in condition.url)
         elif isinstance(effect, FileEffect) and condition.path is not None:
             yield any_of(
-                values.path_is(self.paths, each, subject.bases, anywhere=self._anywhere)
+                values.path_is(self.paths, each, subject.bases, quantifier, anywhere=self._anywhere)
                 for each in self._spellings(effect)
             )
 

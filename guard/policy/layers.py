@@ -6,12 +6,13 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from itertools import chain
 from typing import Literal, get_args
 
 from guard.effects import Door, Effect, EffectKind
 from guard.model import Finding, Match, RuleId, Severity, Verdict
-from guard.policy.conditions import Subject
-from guard.policy.patterns import CommandList, Index, PathList, ToolList, tool_key
+from guard.policy.conditions import FILE_KINDS, Subject
+from guard.policy.patterns import CommandList, Index, PathList, ToolList, renamed
 from guard.policy.rules import Rules
 from guard.policy.schema import Masking, PolicyFile, ServerEntry, is_current, parse_as
 from guard.policy.values import MAYBE, YES
@@ -43,12 +44,14 @@ class Layer:
         self.deny_read = PathList(file.files.deny_read, home, any_case=True)
         self.deny_write = PathList(file.files.deny_write, home, any_case=True)
         self.rules = Rules(file.rules, home, anywhere=scope != "project")
+        self.ruled_read = PathList(self.rules.patterns(reading=True), home, any_case=True)
+        self.ruled_write = PathList(self.rules.patterns(reading=False), home, any_case=True)
         self.ignored = Index((entry.server, entry) for entry in file.audit.ignore)
 
     @cached_property
     def servers_by_key(self) -> dict[str, str]:
         """Each listed server, under the name by which an agent offers it."""
-        return {tool_key(entry.name): entry.name for entry in self.server_entries}
+        return {renamed(entry.name).lower(): entry.name for entry in self.server_entries}
 
     def entries_for(self, server: str) -> Sequence[ServerEntry]:
         """An entry with the very name outranks a pattern, or `*` would undo every binding."""
@@ -178,11 +181,23 @@ class Policy:
     @cached_property
     def path_kinds(self) -> frozenset[EffectKind]:
         """The effects whose path some entry or rule asks about, so that what lies in a folder matters."""
-        kinds = {kind for layer in self.layers for kind in layer.rules.path_kinds}
-        for files in (layer.file.files for layer in self.layers):
-            kinds.update(["read"] if files.allow_read or files.deny_read else [])
-            kinds.update(["write", "delete"] if files.deny_write else [])
-        return frozenset(kinds)
+        reads = any(layer.allow_read or layer.deny_read or layer.ruled_read for layer in self.layers)
+        writes = any(layer.deny_write or layer.ruled_write for layer in self.layers)
+        return frozenset(kind for kind in FILE_KINDS if (reads if kind == "read" else writes))
+
+    @cached_property
+    def path_names(self) -> frozenset[str]:
+        """In lower case, each name in a pattern that may stop a call."""
+        lists = ((layer.deny_read, layer.deny_write, layer.ruled_read, layer.ruled_write) for layer in self.layers)
+        return frozenset(name for each in chain(*lists) for text in each.patterns for name in text.lower().split("/"))
+
+    def minds(self, path: str, *, reading: bool, is_dir: bool) -> bool:
+        """Whether an entry or a team rule may stop a reading, or else a change, of the absolute `path`."""
+        return any(
+            self._find(layer, patterns, path, is_dir)
+            for layer in self.layers
+            for patterns in ((layer.deny_read, layer.ruled_read) if reading else (layer.deny_write, layer.ruled_write))
+        )
 
     def weigh(
         self,

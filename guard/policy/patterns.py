@@ -182,16 +182,19 @@ class PathList:
 
     def __init__(self, patterns: Iterable[str], home: str, *, any_case: bool) -> None:
         self._any_case = any_case
-        self._patterns = list(patterns)
-        self._texts = [self._fold(_expand_home(pattern, home)) for pattern in self._patterns]
+        self.patterns = list(patterns)
+        self._texts = [self._fold(_expand_home(pattern, home)) for pattern in self.patterns]
         self._sieve = Sieve([_GITIGNORE_SYNTAX.split(text) for text in self._texts])
+
+    def __bool__(self) -> bool:
+        return bool(self.patterns)
 
     def find(self, path: str, bases: Iterable[str], *, is_dir: bool = False, anywhere: bool) -> str | None:
         """The pattern that covers the absolute `path`, taken relative to whichever of `bases` it is in.
 
         With `anywhere`, a pattern such as `*.kdbx` also holds outside of them.
         """
-        if not self._patterns:
+        if not self.patterns:
             return None
         folded = self._fold(path) + ("/" if is_dir else "")
         if not (numbers := self._sieve.numbers(folded)):
@@ -226,7 +229,7 @@ class PathList:
         if not numbers or not relative:
             return None
         result = _compiled(*(self._texts[number] for number in numbers)).check_file(relative)
-        return self._patterns[numbers[result.index]] if result.include and result.index is not None else None
+        return self.patterns[numbers[result.index]] if result.include and result.index is not None else None
 
     def _fold(self, text: str) -> str:
         """macOS takes both ways of writing an accent for the same name."""

@@ -53,11 +53,12 @@ class Rules:
     def after_kinds(self) -> frozenset[EffectKind]:
         return frozenset(kind for matcher in self.afters.values() for kind in matcher.kinds)
 
-    @cached_property
-    def path_kinds(self) -> frozenset[EffectKind]:
-        """The effects whose path some team rule asks about."""
+    def patterns(self, *, reading: bool) -> list[str]:
+        """The paths whose reading, or else whose changing, some team rule asks about."""
+        kinds = {"read"} if reading else {"write", "delete"}
         matchers = (matcher for rule in self.team for matcher in (*rule.when, *(rule.after or ())))
-        return frozenset(kind for matcher in matchers if matcher.condition.path for kind in matcher.kinds)
+        paths = (path for matcher in matchers if matcher.kinds & kinds for path in matcher.condition.path or ())
+        return [path for path in paths if not path.startswith("!")]
 
     @cached_property
     def by_when(self) -> ConditionIndex[Rule]:

@@ -14,7 +14,6 @@ from guard.urls import host_of
 
 _URL = re.compile(r"(?:([^:/?#]+):(?=/)/*)?(?:[^/?#]*@)?([^/?#]*)([^?#]*)(\?[^#]*)?", re.DOTALL)
 _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
-_UNKNOWN_PART = re.compile(r"[$`]")
 
 
 class Truth(IntEnum):
@@ -108,30 +107,22 @@ def url_is(pattern: str, url: Text) -> Truth:
     )
 
 
-def path_is(patterns: PathList, effect: FileEffect, bases: Sequence[str], *, anywhere: bool) -> Truth:
-    def covers(path: str) -> bool:
-        if effect.extent in (Extent.CONTENTS, Extent.PART):
-            return bool(patterns.find(f"{path.rstrip('/')}/*", bases, is_dir=True, anywhere=anywhere))
-        if not patterns.find(path, bases, is_dir=True, anywhere=anywhere):
-            return False
-        is_dir = effect.extent is Extent.TREE or os.path.isdir(path)
-        return is_dir or bool(patterns.find(path, bases, anywhere=anywhere))
+def path_is(
+    patterns: PathList, effect: FileEffect, bases: Sequence[str], quantifier: Quantifier, *, anywhere: bool
+) -> Truth:
+    """`quantifier` says whether one of the names that a search looks for must be covered, or each."""
 
-    if (path := plain_path(effect)) is not None:
-        return YES if covers(path) else NO
-    written = str(effect.path)
-    start = _UNKNOWN_PART.split(written, 1)[0] if written.startswith("/") and "/.." not in written else ""
-    if start and patterns.find(f"{start}*", bases, anywhere=anywhere):
-        return YES
-    return MAYBE if patterns.may_cover(start, bases) else NO
+    def covers(path: str, *, is_dir: bool) -> Truth:
+        return YES if patterns.find(path, bases, is_dir=is_dir, anywhere=anywhere) else NO
 
-
-def plain_path(effect: FileEffect) -> str | None:
-    """A glob counts as it is written: what it matches on the disk are effects of their own."""
-    if isinstance(path := effect.path, str):
-        return path
-    is_glob = path.written.startswith("/") and not _UNKNOWN_PART.search(path.written) and set("*?[") & set(path.written)
-    return path.written if is_glob else None
+    if isinstance(path := effect.path, Unknown):
+        if path.start and covers(f"{path.start}*", is_dir=False):
+            return YES
+        return MAYBE if patterns.may_cover(path.start, bases) else NO
+    if effect.extent in (Extent.CONTENTS, Extent.PART):
+        return quantifier(covers(f"{path.rstrip('/')}/{name}", is_dir=True) for name in effect.names or ["*"])
+    # Only a pattern that ends with a slash makes it worth a look at the disk.
+    return covers(path, is_dir=True) and covers(path, is_dir=effect.extent is Extent.TREE or os.path.isdir(path))
 
 
 def words_are(wanted: Sequence[str], run: Run) -> Truth:

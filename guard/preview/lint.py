@@ -37,7 +37,9 @@ def lint(snapshot: Snapshot, layers: Iterable[Layer] | None = None) -> Iterator[
 class _Checks:
     def __init__(self, layer: Layer, snapshot: Snapshot) -> None:
         self._layer, self._file, self._snapshot, self._policy = layer, layer.file, snapshot, snapshot.policy
-        self._allowed = {key: name for each in self._policy.listing for key, name in each.servers_by_key.items()}
+        self._allowed = {
+            tool_key(entry.name): entry.name for each in self._policy.listing for entry in each.server_entries
+        }
         self._patterns = [key for key in self._allowed if not is_literal(key)]
 
     def tools(self) -> Iterator[About]:
