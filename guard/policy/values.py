@@ -176,13 +176,26 @@ def _occurrences(name: str, run: Run) -> Iterator[Text | None]:
 
 def argument_is(path: str, wanted: Sequence[str], args: object, quantifier: Quantifier) -> Truth:
     """`quantifier` says whether one element of a list must have such a value, or each."""
+<<<<<<< ours
     if isinstance(args, SomeArguments) and args.keys().isdisjoint(_prefixes(path)):
         return MAYBE
     return quantifier(text_is(wanted, value) for value in _arguments(path, args))
+=======
+    return quantifier(text_is(wanted, _as_text(value)) for value in arguments_at(path, args))
+>>>>>>> theirs
 
 
-def _arguments(path: str, args: object) -> Iterator[Text | None]:
-    """The values at a dotted path, with None for each element of a list that lacks it. A key may hold dots itself."""
+def _as_text(value: object) -> Text | None:
+    if value is ABSENT:
+        return None
+    return value if isinstance(value, Unknown) else "{…}" if isinstance(value, Mapping) else spelled(value)
+
+
+ABSENT = object()
+
+
+def arguments_at(path: str, args: object) -> Iterator[object]:
+    """The values at a dotted path, last first; `ABSENT` for each element of a list without it. Keys may hold dots."""
     pending: list[tuple[str, object]] = [(path, args)]
     while pending:
         rest, node = pending.pop()
@@ -196,9 +209,9 @@ def _arguments(path: str, args: object) -> Iterator[Text | None]:
         elif isinstance(node, Mapping) and rest and (keys := [key for key in _prefixes(rest) if key in node]):
             pending += ((rest[len(key) + 1 :], node[key]) for key in keys)
         elif rest or isinstance(node, list):
-            yield None
+            yield ABSENT
         else:
-            yield "{…}" if isinstance(node, Mapping) else spelled(node)
+            yield node
 
 
 def _prefixes(path: str) -> Iterator[str]:

@@ -139,7 +139,7 @@ def test_a_name_cannot_start_a_line_of_the_notes(world):
     for words in (
         *commands,
         ["explain", "--mcp", f"{name}:{name}"],
-        ["explain", "--mcp", name[:2] + name[9:]],
+        ["explain", "--mcp", "x\npwned"],
         ["test"],
     ):
         done = world.guard(*words)
