@@ -176,13 +176,9 @@ def _occurrences(name: str, run: Run) -> Iterator[Text | None]:
 
 def argument_is(path: str, wanted: Sequence[str], args: object, quantifier: Quantifier) -> Truth:
     """`quantifier` says whether one element of a list must have such a value, or each."""
-<<<<<<< ours
     if isinstance(args, SomeArguments) and args.keys().isdisjoint(_prefixes(path)):
         return MAYBE
-    return quantifier(text_is(wanted, value) for value in _arguments(path, args))
-=======
     return quantifier(text_is(wanted, _as_text(value)) for value in arguments_at(path, args))
->>>>>>> theirs
 
 
 def _as_text(value: object) -> Text | None:
