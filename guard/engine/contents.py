@@ -12,7 +12,7 @@ from guard.engine.places import Places, Zone
 from guard.policy.layers import Policy
 from guard.reach import Budget, Entry, picks, walk
 
-# A file in these configures nothing. They are looked into only if a `files` entry names them.
+# A file in these configures nothing. They are looked into only if the policy names them.
 _INSTALLED = frozenset("node_modules .git .venv venv site-packages __pycache__ .tox .terraform .next .gradle".split())
 _PROTECTED_NAMES = frozenset(ending.rpartition("/")[2] for ending in protected.ENDINGS)
 _SEARCH_COST, _ENTRIES_COST = 20, 6
@@ -23,11 +23,10 @@ _GLANCE = 1_000
 class Contents:
     def __init__(self, places: Places, policy: Policy, budget: Budget, denied: Callable[[], bool]) -> None:
         self._places, self._policy, self._budget, self._denied = places, policy, budget, denied
-        self._files = [layer.file.files for layer in policy.layers]
         self.listed: frozenset[Op] = frozenset()
-        if any(files.allow_read or files.deny_read for files in self._files):
+        if "read" in policy.path_kinds:
             self.listed |= EXPOSING
-        if any(files.deny_write for files in self._files):
+        if "write" in policy.path_kinds:
             self.listed |= CHANGING | {Op.MKDIR}
 
     @cached_property
@@ -43,8 +42,7 @@ class Contents:
 
     @cached_property
     def _closed(self) -> frozenset[str]:
-        entries = "/".join(entry for files in self._files for entry in (*files.deny_read, *files.deny_write))
-        return _INSTALLED.difference(entries.lower().split("/"))
+        return _INSTALLED - self._policy.path_names
 
     def landmarks(self, start: str) -> list[str]:
         """Those that begin with `start` in any letter case, spelt as it is."""
@@ -54,8 +52,7 @@ class Contents:
 
     def is_listed(self, op: Op, path: str, *, is_dir: bool) -> bool:
         self._budget.spend(_ENTRIES_COST)
-        consult = self._policy.on_read if op in EXPOSING else self._policy.on_write
-        return bool(consult(path, is_dir=is_dir).matches)
+        return self._policy.minds(path, reading=op in EXPOSING, is_dir=is_dir)
 
     def below(self, target: Target) -> Iterator[str]:
         """What an access to a folder reaches."""
