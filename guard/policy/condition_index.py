@@ -28,17 +28,21 @@ def _keys(matcher: Matcher) -> Iterator[tuple[str, Iterable[str]]]:
     yield from (("words", set(alike)) for alike in zip(*matcher.words, strict=False))
     for name, wanted in (condition.options or {}).items():
         if not any(value is False for value in wanted):
-            yield "options", [f"{name}*"]
+            yield "options", [f"-*{name[1]}*" if len(name) == 2 else f"{name}*"]
         if not any(isinstance(value, bool) for value in wanted):
             yield "options", [f"*{spelled(value)}" for value in wanted]
     for path, wanted in (condition.args or {}).items():
-        yield "args", map(spelled, wanted)
         yield "args", [path.partition(".")[0]]
+        yield "args", map(spelled, wanted)
     if condition.url is not None:
-        pieces = (_NAME.findall(" ".join(values.url_parts(url)[1:]).lower()) for url in condition.url)
+        pieces = (_NAME.findall(_url_text(url).lower()) for url in condition.url)
         yield from (("url", [f"*{piece}*" for piece in alike]) for alike in zip(*pieces, strict=False))
     if condition.path is not None:
         yield "path", (f"*{piece}*" for piece in matcher.paths.pieces)
+
+
+def _url_text(pattern: str) -> str:
+    return " ".join(values.url_parts(pattern)[1:]) if values.names_host(pattern) else pattern
 
 
 def _in_slot(slot: str, subject: Subject) -> Iterable[Text]:

@@ -208,15 +208,14 @@ class PathList:
             numbers = [number for number in numbers if self._texts[number].lstrip("!").startswith("/")]
         return self._check(numbers, folded[1:])
 
-    def may_cover(self, start: str, bases: Iterable[str]) -> bool:
+    def may_cover(self, start: str, bases: Iterable[str], *, anywhere: bool) -> bool:
         """Whether some path that begins with `start` could be covered."""
-        start, folders = self._fold(start), ["", *map(self._fold, bases)]
+        start, folders = self._fold(start), [*map(self._fold, bases)]
         for text in self._texts:
-            head = (
-                _WILD.split(text.lstrip("/"), 1)[0] if "/" in text.rstrip("/") and not text.startswith("**") else None
-            )
-            ways = [f"{folder}/{head}" for folder in folders] if head is not None else [""]
-            if any(way.startswith(start) or start.startswith(way) for way in ways):
+            is_anchored = "/" in text.rstrip("/")
+            head = _WILD.split(text.lstrip("/"), maxsplit=1)[0] if is_anchored else ""
+            ways = (f"{folder}/{head}" for folder in (*folders, *[""] * (anywhere or text.startswith("/"))))
+            if not text.startswith("!") and any(way.startswith(start) or start.startswith(way) for way in ways):
                 return True
         return False
 

@@ -87,10 +87,16 @@ def url_parts(url: str) -> tuple[str, str, str]:
     return scheme, host, (path or "/") + query
 
 
+def names_host(pattern: str) -> bool:
+    """Unlike `*.sh` or `*/admin/*`, which are about a URL's text."""
+    first, slash, _ = pattern.partition("/")
+    return "://" in pattern or ("." in first and (bool(slash) or not first.startswith("*")))
+
+
 def url_is(pattern: str, url: Text) -> Truth:
     """Part by part, so that a `*` in the host cannot reach into the path."""
     text = url.start if isinstance(url, Unknown) else url
-    if "://" not in pattern and "." not in pattern.partition("/")[0].removeprefix("*.").strip("*"):
+    if not names_host(pattern):
         return text_is([pattern], url)
     if isinstance(host_of(url), Unknown):
         return MAYBE
@@ -118,7 +124,7 @@ def path_is(
     if isinstance(path := effect.path, Unknown):
         if path.start and covers(f"{path.start}*", is_dir=False):
             return YES
-        return MAYBE if patterns.may_cover(path.start, bases) else NO
+        return MAYBE if patterns.may_cover(path.start, bases, anywhere=anywhere) else NO
     if effect.extent in (Extent.CONTENTS, Extent.PART):
         return quantifier(covers(f"{path.rstrip('/')}/{name}", is_dir=True) for name in effect.names or ["*"])
     # Only a pattern that ends with a slash makes it worth a look at the disk.
@@ -145,21 +151,27 @@ def words_are(wanted: Sequence[str], run: Run) -> Truth:
 
 def option_is(name: str, wanted: Sequence[Scalar], run: Run, quantifier: Quantifier) -> Truth:
     """`quantifier` says whether one of its occurrences must have such a value, or each."""
-    given = list(_occurrences(name, run))
-    hidden = any(isinstance(word, Unknown) and _may_be(f"{name}*", word.start) for word in run.words)
-    present = YES if given else MAYBE if hidden else NO
     texts = [spelled(value) for value in wanted if not isinstance(value, bool)]
+    given = list(_occurrences(name, run, attached=bool(texts)))
+    hidden = any(isinstance(word, Unknown) and _may_be(f"{name}*", word.start) for word in run.words)
+    # In `-rf` the letters are options, but not in `-name`: too little to be exempt by.
+    is_bundled = quantifier is any_of and len(name) == 2 and any(_bundles(arg, name[1]) for arg in run.args)
+    present = YES if given or is_bundled else MAYBE if hidden else NO
     by_value = quantifier(text_is(texts, value) for value in given) if given else present if texts else NO
     return any_of([by_value, *(present if value else present.negated for value in wanted if isinstance(value, bool))])
 
 
-def _occurrences(name: str, run: Run) -> Iterator[Text | None]:
+def _bundles(arg: Text, letter: str) -> bool:
+    return isinstance(arg, str) and arg.startswith("-") and arg[1:].isalpha() and letter in arg
+
+
+def _occurrences(name: str, run: Run, *, attached: bool) -> Iterator[Text | None]:
     """The option's values. Where the catalogue knows of none, the next argument may be one."""
     known = [value for each, value in run.options if each == name]
     if known and None not in known:
         yield from known
         return
-    found, is_short = False, len(name) == 2
+    found, is_short = False, attached and len(name) == 2
     for at, arg in enumerate(run.args):
         text = arg if isinstance(arg, str) else arg.start
         if arg == "--":
