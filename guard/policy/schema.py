@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag
 
-from guard.model import AUDIT_RULES, Finding, RuleId
+from guard.findings.audit import RULES as AUDIT_RULES
+from guard.model import Finding, RuleId
 from guard.policy.parsing import AnyCase, did_you_mean
 from guard.policy.parsing import Date as Date
 from guard.policy.parsing import Entry as Entry
@@ -29,7 +30,7 @@ def _finding_rule(value: object) -> object:
     text = str(value).strip()
     if rule := next((rule for rule in _FINDING_RULES if rule.lower() == text.lower()), None):
         return rule
-    ids = f"the ids run from {AUDIT_RULES[0]} to {AUDIT_RULES[-1]}, and guard rules lists those of the scan"
+    ids = f"the ids run from {min(AUDIT_RULES)} to {max(AUDIT_RULES)}, and guard rules lists those of the scan"
     raise ValueError(f"is an unknown audit rule; {did_you_mean(text, SCAN_RULES, ids)}")
 
 
