@@ -8,9 +8,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeAlias, cast
 
-import jsonyx
-from jsonyx.allow import COMMENTS, SURROGATES, TRAILING_COMMA
-
 from guard.model import GuardError
 from guard.text import decode
 
