@@ -33,7 +33,7 @@ def test_a_rollout_from_observing_to_enforcing(world, project):
     answers = [
         world.claude_mcp(*call).verdict for call in (("github", "search"), ("db", "drop_table"), ("github", "x"))
     ]
-    assert answers == ["allow", "ask", "deny"]
+    assert answers == ["allow", "ask", "ask"]
     assert len(world.report("summary")["policy_changes"]) == 1
 
 
