@@ -34,7 +34,8 @@ def in_color() -> bool:
 
 
 def warn(message: str) -> None:
-    lines = f"guard: {printable(message, keep=chr(10))}".split("\n")
+    """Each line is marked, so that no outside text can start one, as a CI system's commands do."""
+    lines = [f"guard: {line}" for line in printable(message, keep="\n").split("\n")]
     if sys.stderr.isatty():
         width = shutil.get_terminal_size().columns
         lines = [textwrap.fill(line, width, break_long_words=False, break_on_hyphens=False) for line in lines]
