@@ -38,7 +38,7 @@ def chosen_logs(named: list[Path] | None, more: list[Path] | None, *, all_projec
 @contextmanager
 def reading(files: list[Path]) -> Iterator[Reader]:
     """Shows progress at a terminal, and says afterwards what could not be read."""
-    size = sum(file.stat().st_size for file in files)
+    size = sum(map(_size, files))
     if size < _WORTH_A_BAR or not sys.stderr.isatty():
         yield (reader := Reader(files))
     else:
@@ -49,3 +49,10 @@ def reading(files: list[Path]) -> Iterator[Reader]:
             yield (reader := Reader(files, lambda read: progress.advance(task, read)))
     for warning in reader.warnings:
         warn(warning)
+
+
+def _size(file: Path) -> int:
+    try:
+        return file.stat().st_size
+    except FileNotFoundError:  # rotated since it was listed
+        return 0

@@ -7,8 +7,9 @@ from rich.text import Text
 from guard.journal.report.tables import Table
 
 COLOURS = {
-    **dict.fromkeys(("deny", "denied", "no verdict", "high", "error", "failure"), "red"),
-    **dict.fromkeys(("ask", "asked", "held", "medium"), "yellow"),
+    **dict.fromkeys(("deny", "denied", "no verdict", "high", "error", "failure", "refused"), "red"),
+    **dict.fromkeys(("changed", "removed", "added"), "red"),
+    **dict.fromkeys(("ask", "asked", "held", "medium", "withheld"), "yellow"),
     **dict.fromkeys(("allow", "accepted", "approved", "granted"), "green"),
     **dict.fromkeys(("would deny", "would ask"), "magenta"),
 }

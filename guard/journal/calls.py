@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
 
-from guard.journal.entries import ResultEntry, VerdictEntry, subject
+from guard.journal.entries import NO_SERVER, ResultEntry, VerdictEntry, subject
 from guard.journal.records import LoggedKind, VerdictName
 from guard.model import Outcome, Verdict
 from guard.text import shorten
@@ -14,17 +14,25 @@ VERDICTS: dict[VerdictName, Verdict] = {"allow": Verdict.ALLOW, "ask": Verdict.A
 MAX_SUBJECTS = 10_000
 OTHER_SUBJECTS = "(other actions)"
 
+Secret = tuple[str, str | None, str | None]
+"""Its kind, its variable and its file."""
+
 _SHARDS = 64
+_UNIQUE_LENGTH = 16
+"""A shorter id, such as `call_0`, is unique only on its machine."""
 _OUTCOMES = (None, "denied", "failed", "ok", "error")
 """Where the results of a call differ, the later one in this list holds."""
 _HOOKS_WITHOUT_RESULT = frozenset({"beforeTabFileRead", "ConfigChange"})
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Call:
+class CallProfile:
     """What is known of a call, apart from its time and duration. Calls that are alike share one object."""
 
     project: str | None
+    remote: str | None
+    host: str | None
+    user: str | None
     agent: str
     kind: LoggedKind
     server: str | None
@@ -38,7 +46,19 @@ class Call:
     held: bool = False
     approved: bool = False
     expects_result: bool = False
+    saved: bool = False
     outcome: Outcome | None = None
+    masked: bool = False
+    leaked: frozenset[Secret] = frozenset()
+
+    @property
+    def is_call(self) -> bool:
+        """Otherwise it is the result of a tool that is not gated, or of a call that neither ran nor was judged."""
+        return self.kind != "other" and (self.decision is not None or self.ran)
+
+    @property
+    def tool_name(self) -> str:
+        return f"{self.server or NO_SERVER}:{self.tool}" if self.kind == "mcp" else self.tool or self.kind
 
     @property
     def ran(self) -> bool:
@@ -51,7 +71,7 @@ class Call:
 
     @property
     def unguarded(self) -> bool:
-        return self.ran and (self.decision is None or self.blocked)
+        return self.is_call and self.ran and (self.decision is None or self.blocked)
 
     @property
     def failed(self) -> bool:
@@ -68,24 +88,24 @@ class _Shard:
     """Records in columns, at 32 bytes each."""
 
     keys: "array[int]" = field(default_factory=lambda: array("q"))
-    calls: list[Call] = field(default_factory=list)
+    calls: list[CallProfile] = field(default_factory=list)
     times: "array[float]" = field(default_factory=lambda: array("d"))
     durations: "array[float]" = field(default_factory=lambda: array("d"))
 
 
-class Calls:
+class CallJoiner:
     """Sorts records into shards by call, and joins one shard at a time: a dict of a million calls takes 150 MB."""
 
     def __init__(self) -> None:
         self._shards = [_Shard() for _ in range(_SHARDS)]
         self._subjects = set[str]()
-        self._shared = cache(Call)
+        self._shared = cache(CallProfile)
         self._joined = cache(self._join)
 
-    def __iter__(self) -> Iterator[tuple[Call, float, float]]:
+    def __iter__(self) -> Iterator[tuple[CallProfile, float, float]]:
         """Each call, the Unix time of its first record, and its duration in milliseconds, negative if unknown."""
         for shard in self._shards:
-            rows: dict[int, tuple[Call, float, float]] = {}
+            rows: dict[int, tuple[CallProfile, float, float]] = {}
             for key, row in zip(shard.keys, zip(shard.calls, shard.times, shard.durations, strict=True), strict=True):
                 if known := rows.get(key):
                     row = self._joined(known[0], row[0]), min(known[1], row[1]), max(known[2], row[2])
@@ -95,11 +115,7 @@ class Calls:
     def add_verdict(self, entry: VerdictEntry) -> None:
         would = VERDICTS[entry["would"]]
         call = self._shared(
-            entry.get("project"),
-            entry["agent"],
-            entry["kind"],
-            entry.get("server"),
-            entry.get("tool", ""),
+            *_names(entry),
             VERDICTS[entry["decision"]],
             would,
             entry.get("rule", ""),
@@ -108,15 +124,19 @@ class Calls:
             "held" in entry,
             entry.get("approved", False),
             entry.get("hook") not in _HOOKS_WITHOUT_RESULT,
+            "saved" in entry,
         )
         self._add(entry, call)
 
     def add_result(self, entry: ResultEntry) -> None:
-        names = entry.get("project"), entry["agent"], entry["kind"], entry.get("server"), entry.get("tool", "")
-        self._add(entry, self._shared(*names, outcome=entry["outcome"]), entry.get("duration_ms"))
+        leaked = frozenset((one["kind"], one.get("name"), one.get("file")) for one in entry.get("leaked", ()))
+        call = self._shared(*_names(entry), outcome=entry["outcome"], masked=bool(entry.get("masked")), leaked=leaked)
+        self._add(entry, call, entry.get("duration_ms"))
 
-    def _add(self, entry: VerdictEntry | ResultEntry, call: Call, duration: float | None = None) -> None:
-        key = hash(entry["tool_use_id"])  # 64 bits: among a million calls, two collide once in 30 million runs.
+    def _add(self, entry: VerdictEntry | ResultEntry, call: CallProfile, duration: float | None = None) -> None:
+        name = entry["tool_use_id"]
+        # 64 bits: among a million calls, two collide once in 30 million runs.
+        key = hash(name if len(name) >= _UNIQUE_LENGTH else (name, entry.get("host"), entry.get("user")))
         shard = self._shards[key % _SHARDS]
         shard.keys.append(key)
         shard.calls.append(call)
@@ -129,12 +149,15 @@ class Calls:
             self._subjects.add(text)
         return text if text in self._subjects else OTHER_SUBJECTS
 
-    def _join(self, one: Call, other: Call) -> Call:
+    def _join(self, one: CallProfile, other: CallProfile) -> CallProfile:
         weaker, stricter = sorted((one, other), key=_strictness)
         named = stricter if stricter.server or not weaker.server else weaker
         would = max(one.would, other.would)
         joined = replace(
             stricter,
+            remote=stricter.remote or weaker.remote,
+            host=stricter.host or weaker.host,
+            user=stricter.user or weaker.user,
             server=named.server,
             tool=named.tool,
             would=would,
@@ -142,10 +165,18 @@ class Calls:
             flagged=one.flagged or other.flagged,
             held=one.held or other.held,
             approved=one.approved or other.approved,
+            saved=one.saved or other.saved,
+            masked=one.masked or other.masked,
+            leaked=one.leaked | other.leaked,
             outcome=max(one.outcome, other.outcome, key=_OUTCOMES.index),
         )
-        return self._shared(*(getattr(joined, one.name) for one in fields(Call)))
+        return self._shared(*(getattr(joined, one.name) for one in fields(CallProfile)))
 
 
-def _strictness(call: Call) -> tuple[int, int, bool, str]:
+def _names(entry: VerdictEntry | ResultEntry) -> tuple[str | None, ...]:
+    origin = entry.get("project"), entry.get("remote"), entry.get("host"), entry.get("user")
+    return *origin, entry["agent"], entry["kind"], entry.get("server"), entry.get("tool", "")
+
+
+def _strictness(call: CallProfile) -> tuple[int, int, bool, str]:
     return -1 if call.decision is None else call.decision, call.would, bool(call.server), call.rule

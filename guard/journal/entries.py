@@ -57,7 +57,15 @@ class PruneEntry(_Line, records.PruneRecord):
     event: Literal["prune"]
 
 
-EventEntry = SessionEntry | FailureEntry | PolicyEntry | AuditEntry | ApprovalEntry | LaunchEntry | PruneEntry
+class SealEntry(_Line):
+    """Holds only `links`."""
+
+    event: Literal["seal"]
+
+
+EventEntry = (
+    SessionEntry | FailureEntry | PolicyEntry | AuditEntry | ApprovalEntry | LaunchEntry | PruneEntry | SealEntry
+)
 Entry = VerdictEntry | ResultEntry | EventEntry
 
 

@@ -1,6 +1,6 @@
-"""What the log says besides calls: sessions, policy changes, audit findings, approvals and failures of the hook."""
+"""What the log says besides calls: sessions, policy changes, audit findings, approvals, launches and failures."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -37,6 +37,19 @@ class Approval:
     code: str
     state: str
     until: str | None
+    approver: str | None
+    action: str | None
+
+
+@dataclass(frozen=True)
+class Withheld:
+    """What `guard launch` kept from an agent, or refused."""
+
+    state: str
+    server: str
+    tool: str | None
+    cause: str | None
+    count: int
 
 
 @dataclass(frozen=True)
@@ -52,18 +65,20 @@ class Events:
         self._since = since
         self._sessions = set[int]()
         self._failures = set[tuple[datetime, str]]()
+        self._launches = set[tuple[datetime, tuple[str, str, str | None, str | None]]]()
         self._approvals = set[Approval]()
-        self._policies: dict[PolicyChange, bool] = {}
-        self._audits: dict[str | None, AuditEntry] = {}
+        self._policies: dict[tuple[PolicyChange, str | None], bool] = {}
+        self._audits: dict[tuple[str | None, str | None], AuditEntry] = {}
 
     def add(self, entry: EventEntry) -> None:
         time, project = entry["ts"], entry.get("project")
+        host = entry.get("host")
         if entry["event"] == "audit":
-            if time >= self._audits.get(project, entry)["ts"]:
-                self._audits[project] = entry
+            if time >= self._audits.get((project, host), entry)["ts"]:
+                self._audits[project, host] = entry
         elif entry["event"] == "policy":
             load = PolicyChange(stamp(time), project, entry.get("policy"), tuple(entry["files"]), entry.get("error"))
-            self._policies[load] = entry["changed"]
+            self._policies[load, host] = entry["changed"]
         elif time < self._since:
             return
         elif entry["event"] == "session":
@@ -71,7 +86,10 @@ class Events:
         elif entry["event"] == "failure":
             self._failures.add((time, entry["cause"]))
         elif entry["event"] == "approval":
-            self._approvals.add(Approval(stamp(time), project, entry["code"], entry["state"], entry.get("until")))
+            details = entry.get("until"), entry.get("approver"), entry.get("action")
+            self._approvals.add(Approval(stamp(time), project, entry["code"], entry["state"], *details))
+        elif entry["event"] == "launch":
+            self._launches.add((time, (entry["state"], entry["server"], entry.get("tool"), entry.get("cause"))))
 
     def sessions(self) -> int:
         return len(self._sessions)
@@ -80,25 +98,36 @@ class Events:
         counts = Counter(sorted(cause for _, cause in self._failures))
         return [HookFailure(cause, count) for cause, count in counts.most_common()]
 
+    def withheld(self) -> list[Withheld]:
+        counts = Counter(sorted((what for _, what in self._launches), key=str))
+        return [Withheld(*what, count) for what, count in counts.most_common()]
+
     def approvals(self) -> list[Approval]:
         return sorted(self._approvals, key=lambda approval: (approval.ts, approval.code, approval.state))
 
     def policy_changes(self) -> list[PolicyChange]:
         """A change made while no daemon ran shows as a first load of a policy that the project has not had before."""
         changes, since = [], stamp(self._since)
-        known = defaultdict[str | None, set[tuple[str | None, str | None]]](set)
-        for load in sorted(self._policies, key=lambda load: load.ts):
-            before = known[load.project]
+        known: dict[object, set[tuple[str | None, str | None]]] = {}
+        for load, host in sorted(self._policies, key=lambda pair: pair[0].ts):
+            before = known.setdefault((load.project, host), set(known.get((load.project, None), ())))
             unseen = (load.policy, load.error) not in before and (before or load.error)
-            if load.ts >= since and (self._policies[load] or unseen):
+            if load.ts >= since and (self._policies[load, host] or unseen):
                 changes.append(load)
             before.add((load.policy, load.error))
         return changes
 
     def findings(self) -> list[OpenFinding]:
         """Those of each project's last audit, however long ago it was: they are still open."""
-        found = [OpenFinding(project, **one) for project, audit in self._audits.items() for one in audit["findings"]]
-        return sorted(found, key=lambda one: (-_SEVERITIES.get(one.severity, 0), one.file, one.server, one.rule))
+        found = {OpenFinding(audit.get("project"), **one) for audit in self._last_audits() for one in audit["findings"]}
+        return sorted(
+            found, key=lambda one: (-_SEVERITIES.get(one.severity, 0), one.file, one.server, one.rule, str(one))
+        )
 
     def audit_errors(self) -> list[str]:
-        return sorted({error for audit in self._audits.values() for error in audit["errors"]})
+        return sorted({error for audit in self._last_audits() for error in audit["errors"]})
+
+    def _last_audits(self) -> list[AuditEntry]:
+        """One for each project and machine. One that names no host is outdated by any later one."""
+        latest = {audit.get("project"): audit for audit in sorted(self._audits.values(), key=lambda one: one["ts"])}
+        return [audit for (project, host), audit in self._audits.items() if host or audit is latest[project]]

@@ -3,11 +3,13 @@
 import codecs
 import gzip
 import io
+import os
+import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 from typing import Annotated
@@ -17,7 +19,9 @@ from pydantic import Discriminator, TypeAdapter, ValidationError
 
 from guard import state
 from guard.journal.entries import Entry
+from guard.journal.parts import current_of, is_log, parts_of, rotated_parts
 from guard.journal.records import VERSION
+from guard.journal.verify import Chains
 from guard.model import DOCTOR_CONVERSATION, KIB, MIB, GuardError
 from guard.text import encoding_of
 
@@ -25,13 +29,9 @@ _BLOCK = 256 * KIB
 _MAX_LINE = 16 * MIB
 _GZIP = b"\x1f\x8b"
 _RECORD_START = b'{"v":'
+_STARTED = time.time() - 0.02
+"""Before any log was listed, also by the coarser clock that stamps files."""
 _validate: Callable[[bytes], Entry] = TypeAdapter(Annotated[Entry, Discriminator("event")]).validator.validate_json
-
-
-def parts_of(log: Path) -> list[Path]:
-    """A project's log and its rotated parts, oldest first."""
-    rotated = sorted(path for path in log.parent.glob(f"{log.stem}.*") if path != log and _is_log(path))
-    return [*rotated, log] if log.exists() else rotated
 
 
 def project_logs(home: Path, root: str | None) -> list[Path]:
@@ -39,7 +39,8 @@ def project_logs(home: Path, root: str | None) -> list[Path]:
 
 
 def logs_below(folder: Path) -> list[Path]:
-    return sorted(filter(_is_log, folder.rglob("*")))
+    """Listed twice, since a file that is renamed during a listing may be left out of it."""
+    return sorted({path for _ in range(2) for path in folder.rglob("*") if is_log(path)})
 
 
 def named_logs(paths: Iterable[Path]) -> list[Path]:
@@ -54,10 +55,6 @@ def named_logs(paths: Iterable[Path]) -> list[Path]:
     return list(dict.fromkeys(files))
 
 
-def _is_log(path: Path) -> bool:
-    return ".jsonl" in path.suffixes and path.is_file()
-
-
 @dataclass
 class Reader:
     """Reads entries, leaves out `guard doctor`'s probes, and keeps count of what it could not read."""
@@ -65,23 +62,46 @@ class Reader:
     files: Sequence[Path]
     on_progress: Callable[[int], None] = lambda size: None
     """Told how many more bytes of the files have been read."""
+    chains: Chains | None = None
+    """Is shown every line."""
     skipped: int = 0
     newer: int = 0
-    cut_short: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    """Further warnings."""
 
     def __iter__(self) -> Iterator[Entry]:
         return chain.from_iterable(map(self.read, self.files))
 
     def read(self, path: Path) -> Iterator[Entry]:
-        return self.parse(chain.from_iterable(self._batches(path)))
+        """If `path` was rotated after it was listed, the parts that it became are read too."""
+        try:
+            with ExitStack() as files:
+                try:
+                    current = files.enter_context(path.open("rb"))
+                except FileNotFoundError:
+                    current = None
+                for part in (rotated := self._rotated_since(path, current)):
+                    yield from self.read(part)
+                if current:
+                    yield from self._entries(path, current)
+                elif not rotated and not (current_of(path) == path and self._listed.intersection(rotated_parts(path))):
+                    self.notes.append(f"{path} was deleted before it could be read")
+        except (EOFError, zlib.error, gzip.BadGzipFile):
+            self.notes.append(f"{path} is a damaged gzip file; it was read up to the damage")
+        except OSError as error:
+            raise GuardError(f"{path}: cannot be read: {error.strerror}") from None
 
-    def parse(self, lines: Iterable[bytes]) -> Iterator[Entry]:
-        for line in lines:
+    def parse(self, lines: Iterable[bytes], chains: Chains | None = None) -> Iterator[Entry]:
+        for number, line in enumerate(lines, 1):
             try:
                 entry = _validate(line)
             except ValidationError:
+                if chains:
+                    chains.add(number, line)
                 yield from self._salvage(line)
                 continue
+            if chains:
+                chains.add(number, line, entry)
             if entry["v"] > VERSION:
                 self.newer += 1
             elif entry.get("conversation") != DOCTOR_CONVERSATION:
@@ -90,21 +110,34 @@ class Reader:
     @property
     def warnings(self) -> list[str]:
         """What a report that rests on this reading must own up to."""
-        notes = [f"{path} is a damaged gzip file; it was read up to the damage" for path in self.cut_short]
+        notes = list(self.notes)
         if self.skipped:
             notes.append(f"skipped {counted(self.skipped, 'line')}: torn, or not written by the guard")
         if self.newer:
             notes.append(f"skipped {counted(self.newer, 'record')} in a newer log format; upgrade guard")
         return notes
 
-    def _batches(self, path: Path) -> Iterator[list[bytes]]:
-        try:
-            with path.open("rb") as file:
-                yield from _lines(self._blocks(file))
-        except (EOFError, zlib.error, gzip.BadGzipFile):
-            self.cut_short.append(str(path))
-        except OSError as error:
-            raise GuardError(f"{path}: cannot be read: {error.strerror}") from None
+    @cached_property
+    def _listed(self) -> frozenset[Path]:
+        return frozenset(self.files)
+
+    def _rotated_since(self, log: Path, current: io.BufferedReader | None) -> list[Path]:
+        """Without the part that `current` has become since it was opened, and any after it."""
+        opened = current and os.fstat(current.fileno())
+        if current_of(log) != log or (opened and opened.st_ctime < _STARTED):
+            return []
+        found = []
+        for part in (part for part in rotated_parts(log) if part not in self._listed and current_of(part) == log):
+            with suppress(FileNotFoundError):
+                if opened and os.path.samestat(opened, part.stat()):
+                    break
+                found += [part] if part.stat().st_ctime >= _STARTED else []
+        return found
+
+    def _entries(self, path: Path, file: io.BufferedReader) -> Iterator[Entry]:
+        if self.chains:
+            self.chains.begin(path)
+        return self.parse(chain.from_iterable(_lines(self._blocks(file))), self.chains)
 
     def _blocks(self, file: io.BufferedReader) -> Iterator[bytes]:
         stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file

@@ -7,13 +7,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
+from typing import TypeGuard
 
 from guard.journal.calls import VERDICTS
-from guard.journal.entries import Entry, FailureEntry, VerdictEntry
+from guard.journal.entries import Entry, FailureEntry, LaunchEntry, VerdictEntry
+from guard.journal.parts import modified
 from guard.journal.reader import Reader
 from guard.model import GuardError
 
-Shown = VerdictEntry | FailureEntry
+Shown = VerdictEntry | FailureEntry | LaunchEntry
 
 _POLL_SECONDS = 0.25
 _CLOCK_SLACK = 60
@@ -30,7 +32,7 @@ class Recent:
     def last(self, reader: Reader, limit: int) -> list[Shown]:
         """The `limit` latest calls, oldest first. A file last written before all of them is not read."""
         latest: list[Shown] = []
-        for written, path in sorted(((path.stat().st_mtime, path) for path in reader.files), reverse=True):
+        for written, path in sorted(((modified(path) or time.time(), path) for path in reader.files), reverse=True):
             if not limit or (len(latest) == limit and written < latest[0]["ts"].timestamp() - _CLOCK_SLACK):
                 break
             deque(self._news(reader.read(path), max(limit, _REMEMBERED_CALLS)), maxlen=0)
@@ -43,7 +45,7 @@ class Recent:
 
     def _news(self, entries: Iterable[Entry], keep: int) -> Iterator[tuple[object, Shown]]:
         for entry in entries:
-            if (entry["event"] == "verdict" or entry["event"] == "failure") and self._wanted(entry):
+            if _is_shown(entry) and self._wanted(entry):
                 known = self._kept.get(key := _key(entry))
                 if known is None or _weight(entry) > _weight(known):
                     self._kept[key] = entry
@@ -59,12 +61,16 @@ class Recent:
         return sorted(self._kept.values(), key=lambda entry: entry["ts"])[-limit:]
 
 
+def _is_shown(entry: Entry) -> TypeGuard[Shown]:
+    return entry["event"] in ("verdict", "failure", "launch")
+
+
 def _key(entry: Shown) -> object:
-    return entry["tool_use_id"] if entry["event"] == "verdict" else (entry["ts"], entry["cause"])
+    return entry["tool_use_id"] if entry["event"] == "verdict" else (entry["ts"], entry.get("cause"), entry.get("tool"))
 
 
 def _weight(entry: Shown) -> tuple[int, ...]:
-    if entry["event"] == "failure":
+    if entry["event"] != "verdict":
         return ()
     return VERDICTS[entry["decision"]], VERDICTS[entry["would"]], bool(entry.get("server"))
 

@@ -28,6 +28,7 @@ class Envelope(TypedDict):
     chain: NotRequired[str]
     seq: NotRequired[int]
     prev: NotRequired[str]
+    links: NotRequired[list[str]]
 
 
 class CallFields(TypedDict):
@@ -53,6 +54,8 @@ class VerdictRecord(CallFields):
     query: NotRequired[str]
     args: NotRequired[dict[str, object]]
     """The MCP arguments that the policy's `log.args` names, by those names."""
+    effects: NotRequired[list[str]]
+    """The kinds of effect that an MCP call has."""
     partial: NotRequired[bool]
     """The logged command is not the whole text that was judged, or the verdict rested on content or arguments."""
     search: NotRequired[bool]
@@ -69,6 +72,8 @@ class VerdictRecord(CallFields):
     held: NotRequired[str]
     """The code to give to `guard approve`."""
     approved: NotRequired[bool]
+    approval: NotRequired[str]
+    """The code of the approval that let it through."""
     saved: NotRequired[str]
     """The id to give to `guard undo`."""
     policy: NotRequired[str]

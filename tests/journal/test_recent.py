@@ -2,7 +2,8 @@ import os
 
 import pytest
 
-from guard.journal.reader import Reader, parts_of
+from guard.journal.parts import parts_of
+from guard.journal.reader import Reader
 from guard.journal.recent import Recent, Tail
 from guard.journal.times import EPOCH
 from tests.journal.lines import MCP, encode, entries, record, verdict, write

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from guard.journal.calls import MAX_SUBJECTS, OTHER_SUBJECTS
-from guard.journal.summary import Counts
+from guard.journal.groups import Counts
 from guard.journal.times import parse_since
 from guard.model import GuardError
 from tests.journal.lines import MCP, record, result, summary_of, verdict

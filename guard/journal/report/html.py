@@ -7,8 +7,9 @@ from importlib.resources import files
 from jinja2 import Environment, StrictUndefined
 
 from guard import __version__
+from guard.journal.groups import DAY, HOUR, Counts, Group
 from guard.journal.report.tables import duration, label, minute, scope, tables
-from guard.journal.summary import DAY, HOUR, Counts, Group, Summary
+from guard.journal.summary import Summary
 from guard.text import printable
 
 _MAX_ROWS = 100

@@ -1,14 +1,16 @@
 """The sentences and tables of a summary, which every format shows alike. All their text is printable."""
 
 import os
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Literal, Self
 
 from guard.journal.entries import NO_SERVER
+from guard.journal.fleet import SILENT_DAYS
+from guard.journal.groups import Group
 from guard.journal.reader import counted
-from guard.journal.summary import Group, Summary
+from guard.journal.summary import Leak, Summary
 from guard.text import printable, shorten
 
 _MAX_CELL = 300
@@ -35,17 +37,24 @@ class Table:
         columns: Sequence[Column],
         rows: Iterable[Sequence[object]],
         note: str = "",
-        limit: int | None = None,
     ) -> Self:
-        every = list(rows)
-        shown = [[_cell(value) for value in row] for row in every[:limit]]
-        return cls(title, tuple(columns), shown, len(every) - len(shown), note)
+        return cls(title, tuple(columns), [[_cell(value) for value in row] for row in rows], 0, note)
+
+    def cut(self, limit: int) -> Self:
+        return replace(self, rows=self.rows[:limit], left_out=max(len(self.rows) - limit, 0))
+
+
+_CALLS, _TIMES, _RULE = Column("Calls", "number"), Column("Times", "number"), Column("Rule")
+_ACTION, _PROJECT = Column("Action", "code"), Column("Project", "code")
+_HOST, _USER, _WHEN, _LAST = Column("Host"), Column("User"), Column("When (UTC)"), Column("Last (UTC)")
 
 
 def headline(summary: Summary) -> list[str]:
     total = summary.total.counts
+    secrets = [f"Results with a secret: {total.masked:,} masked, {total.leaked:,} leaked to the model."]
+    secrets = secrets if total.masked or total.leaked else []
     if not total.calls:
-        return [f"No calls are logged{f' since {minute(summary.since)} UTC' if summary.since else ''}."]
+        return [f"No calls are logged{f' since {minute(summary.since)} UTC' if summary.since else ''}.", *secrets]
     lines = [
         f"{counted(total.calls, 'call')}: {total.allowed:,} allowed, {total.asked:,} asked, {total.denied:,} denied"
         + (f", {total.unjudged:,} with no verdict." if total.unjudged else ".")
@@ -59,7 +68,9 @@ def headline(summary: Summary) -> list[str]:
         f"{total.failed:,} failed, {total.unfinished:,} never finished, {total.unguarded:,} ran unguarded"
         + ("." if summary.total.median_ms is None else f"{timing}.")
     )
-    return lines
+    if total.saved:
+        lines.append(f"Files were saved for guard undo before {counted(total.saved, 'call')}.")
+    return lines + secrets
 
 
 def scope(summary: Summary) -> str:
@@ -83,79 +94,124 @@ def duration(ms: float | None) -> str:
 
 def tables(summary: Summary, limit: int) -> list[Table]:
     """Those that have rows, the most urgent first, each cut to `limit` rows."""
-    table = partial(Table.of, limit=limit)
-    calls, action, rule = Column("Calls", "number"), Column("Action", "code"), Column("Rule")
-    when = Column("When (UTC)")
+    every = chain(_alarms(summary), _calls(summary), _fleet(summary), _events(summary))
+    return [table.cut(limit) for table in every if table.rows]
+
+
+def _alarms(summary: Summary) -> Iterator[Table]:
+    yield Table.of(
+        "Ran unguarded",
+        [_CALLS, Column("Verdict", "status"), Column("Agent"), _PROJECT, _ACTION, _LAST],
+        (
+            (one.calls, one.reason, one.agent, os.path.basename(one.project or ""), one.action, minute(one.last))
+            for one in summary.unguarded_calls
+        ),
+        "A hook is off, or the agent ignored it. Run guard doctor in that project.",
+    )
+    yield Table.of(
+        "Breaks in the log's chain",
+        [Column("Line was", "status"), Column("Place", "code"), Column("What", "prose")],
+        ((one.kind, f"{os.path.basename(one.file or '')}:{one.line}", one.message) for one in summary.breaks),
+        "The log is not as the guard wrote it, so calls may be missing from this report.",
+    )
+    yield Table.of(
+        "Secrets to rotate",
+        [_CALLS, Column("Secret", "prose"), Column("Shown by", "code"), _PROJECT, _HOST, _LAST],
+        (
+            (one.calls, _secret(one), one.tool, os.path.basename(one.project or ""), one.host, minute(one.last))
+            for one in summary.rotate
+        ),
+        "These reached the model unmasked.",
+    )
+
+
+def _calls(summary: Summary) -> Iterator[Table]:
+    yield Table.of(
+        "Stopped, or would have been",
+        [_CALLS, Column("Verdict", "status"), _RULE, _ACTION],
+        ((one.calls, one.status, one.rule, one.action) for one in summary.stopped),
+    )
+    yield Table.of(
+        "By rule",
+        [_RULE, *(Column(title, "number") for title in ("Calls", "Denied", "Asked", "Would deny", "Would ask"))],
+        (
+            (one.labels["rule"], c.calls, c.denied, c.asked, c.would_deny, c.would_ask)
+            for one in summary.rules
+            for c in [one.counts]
+        ),
+    )
     usage = [Column(title, "number") for title in ("Calls", "Stopped", "Failed", "Median", "p95")]
-    every = [
-        table(
-            "Ran unguarded",
-            [
-                calls,
-                Column("Verdict", "status"),
-                Column("Agent"),
-                Column("Project", "code"),
-                action,
-                Column("Last (UTC)"),
-            ],
-            (
-                (one.calls, one.reason, one.agent, os.path.basename(one.project or ""), one.action, minute(one.last))
-                for one in summary.unguarded_calls
-            ),
-            "A hook is off, or the agent ignored it. Run guard doctor in that project.",
+    for title, column, groups in [
+        ("By kind", Column("Kind"), summary.kinds),
+        ("By MCP server", Column("Server", "code"), summary.servers),
+        ("By MCP tool", Column("Server and tool", "code"), summary.tools),
+        ("By agent", Column("Agent"), _if_several(summary.agents)),
+        ("By project", _PROJECT, _if_several(summary.projects)),
+        ("By host", _HOST, _if_several(summary.hosts)),
+        ("By user", _USER, _if_several(summary.users)),
+    ]:
+        yield Table.of(title, [column, *usage], (_usage(one) for one in groups if one.counts.calls))
+
+
+def _fleet(summary: Summary) -> Iterator[Table]:
+    yield Table.of(
+        "Machines that have fallen silent",
+        [_HOST, _USER, Column("Version"), _LAST],
+        ((one.host, one.user, one.guard, minute(one.last)) for one in summary.silent),
+        f"No record for {SILENT_DAYS} days before the newest one. Check the guard and the collector there.",
+    )
+    yield Table.of(
+        "Machines on another policy or version",
+        [_HOST, _USER, Column("Differs in"), _PROJECT, Column("Has"), Column("Most have")],
+        ((one.host, one.user, one.what, one.project, one.has or "none", one.usual or "none") for one in summary.drift),
+    )
+
+
+def _events(summary: Summary) -> Iterator[Table]:
+    yield Table.of(
+        "Open audit findings",
+        [Column("Severity", "status"), _RULE, Column("Server", "code"), Column("Finding", "prose")],
+        [
+            *(("error", "", "", error) for error in summary.audit_errors),
+            *((one.severity, one.rule, one.server, f"{one.message} ({one.file})") for one in summary.findings),
+        ],
+    )
+    yield Table.of(
+        "Stopped by guard launch",
+        [_TIMES, Column("State", "status"), Column("Server", "code"), Column("Tool", "code"), Column("Cause", "prose")],
+        ((one.count, one.state, one.server, one.tool, one.cause) for one in summary.withheld),
+    )
+    yield Table.of(
+        "Policy changes",
+        [_WHEN, Column("Policy"), Column("Files", "prose")],
+        (
+            (minute(one.ts), "broken" if one.error else one.policy, one.error or ", ".join(one.files) or "none")
+            for one in reversed(summary.policy_changes)
         ),
-        table(
-            "Stopped, or would have been",
-            [calls, Column("Verdict", "status"), rule, action],
-            ((one.calls, one.status, one.rule, one.action) for one in summary.stopped),
+    )
+    yield Table.of(
+        "Approvals",
+        [_WHEN, Column("Code"), Column("State", "status"), Column("Until (UTC)"), Column("By"), _ACTION],
+        (
+            (minute(one.ts), one.code, one.state, minute(one.until or ""), one.approver, one.action)
+            for one in reversed(summary.approvals)
         ),
-        table(
-            "By rule",
-            [rule, *(Column(title, "number") for title in ("Calls", "Denied", "Asked", "Would deny", "Would ask"))],
-            (
-                (one.labels["rule"], c.calls, c.denied, c.asked, c.would_deny, c.would_ask)
-                for one in summary.rules
-                for c in [one.counts]
-            ),
-        ),
-        table("By kind", [Column("Kind"), *usage], map(_usage, summary.kinds)),
-        table("By MCP server", [Column("Server", "code"), *usage], map(_usage, summary.servers)),
-        table("By MCP tool", [Column("Server and tool", "code"), *usage], map(_usage, summary.tools)),
-        table("By agent", [Column("Agent"), *usage], map(_usage, _if_several(summary.agents))),
-        table("By project", [Column("Project", "code"), *usage], map(_usage, _if_several(summary.projects))),
-        table(
-            "Open audit findings",
-            [Column("Severity", "status"), rule, Column("Server", "code"), Column("Finding", "prose")],
-            [
-                *(("error", "", "", error) for error in summary.audit_errors),
-                *((one.severity, one.rule, one.server, f"{one.message} ({one.file})") for one in summary.findings),
-            ],
-        ),
-        table(
-            "Policy changes",
-            [when, Column("Policy"), Column("Files", "prose")],
-            (
-                (minute(one.ts), "broken" if one.error else one.policy, one.error or ", ".join(one.files) or "none")
-                for one in reversed(summary.policy_changes)
-            ),
-        ),
-        table(
-            "Approvals",
-            [when, Column("Code"), Column("State", "status"), Column("Until (UTC)")],
-            ((minute(one.ts), one.code, one.state, minute(one.until or "")) for one in reversed(summary.approvals)),
-        ),
-        table(
-            "Denied because the hook could not read the call",
-            [Column("Times", "number"), Column("Cause", "prose")],
-            ((one.count, one.cause) for one in summary.hook_failures),
-        ),
-    ]
-    return [one for one in every if one.rows]
+    )
+    yield Table.of(
+        "Denied because the hook could not read the call",
+        [_TIMES, Column("Cause", "prose")],
+        ((one.count, one.cause) for one in summary.hook_failures),
+    )
+
+
+def _secret(leak: Leak) -> str:
+    place = " in ".join(filter(None, (leak.name, leak.file)))
+    return f"{place} ({leak.kind})" if place else leak.kind
 
 
 def label(group: Group) -> str:
-    names = (value or (NO_SERVER if key == "server" else "(none)") for key, value in group.labels.items())
-    return _cell(":".join(names))
+    labels = {key: value for key, value in group.labels.items() if key != "repository"}
+    return _cell(":".join(value or (NO_SERVER if key == "server" else "(none)") for key, value in labels.items()))
 
 
 def _usage(group: Group) -> tuple[object, ...]:

@@ -1,0 +1,80 @@
+"""The machines that a log's records come from: which have fallen silent, and which differ from the rest."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Literal
+
+from guard.journal.entries import Entry
+from guard.journal.source import repository_of
+from guard.journal.times import stamp
+
+SILENT_DAYS = 4
+"""Longer than a long weekend."""
+
+_Who = tuple[str, str | None]
+
+
+@dataclass(frozen=True)
+class Machine:
+    host: str
+    user: str | None
+    guard: str | None
+    last: str
+
+
+@dataclass(frozen=True)
+class Drift:
+    host: str
+    user: str | None
+    what: Literal["policy", "version"]
+    project: str | None
+    has: str | None
+    usual: str | None
+
+
+class Fleet:
+    """Keeps each machine's last word, whatever period a report is about."""
+
+    def __init__(self) -> None:
+        self._latest: dict[_Who, Entry] = {}
+        self._policies: dict[tuple[_Who, str | None], Entry] = {}
+
+    def add(self, entry: Entry) -> None:
+        if not (host := entry.get("host")):
+            return
+        who, time = (host, entry.get("user")), entry["ts"]
+        if time >= self._latest.get(who, entry)["ts"]:
+            self._latest[who] = entry
+        key = who, entry.get("project")
+        if entry["event"] in ("verdict", "policy") and time >= self._policies.get(key, entry)["ts"]:
+            self._policies[key] = entry
+
+    def machines(self) -> list[Machine]:
+        """The one that was last heard from longest ago comes first."""
+        found = (Machine(*who, entry.get("guard"), stamp(entry["ts"])) for who, entry in self._latest.items())
+        return sorted(found, key=lambda one: (one.last, one.host, one.user or ""))
+
+    def silent(self) -> list[Machine]:
+        """Measured from the newest record, since the logs may be an old copy."""
+        now = datetime.now(UTC)
+        newest = min(max((entry["ts"] for entry in self._latest.values()), default=now), now)
+        return [one for one in self.machines() if one.last < stamp(newest - timedelta(days=SILENT_DAYS))]
+
+    def drift(self) -> list[Drift]:
+        found = [Drift(*who, "version", None, has, usual) for who, has, usual in _unusual(self._latest, "guard")]
+        projects = defaultdict[str | None, dict[_Who, Entry]](dict)
+        for (who, path), entry in sorted(self._policies.items(), key=lambda pair: pair[1]["ts"]):
+            projects[repository_of(entry.get("remote", "")) or path][who] = entry
+        for project, latest in projects.items():
+            found += (Drift(*who, "policy", project, has, usual) for who, has, usual in _unusual(latest, "policy"))
+        return sorted(found, key=str)
+
+
+def _unusual(latest: Mapping[_Who, Entry], key: str) -> Iterator[tuple[_Who, str | None, str | None]]:
+    """Those whose value is not the most common one. Of two that are as common, the one seen last is usual."""
+    newest_first = sorted(latest.items(), key=lambda pair: (pair[1]["ts"], str(pair[0])), reverse=True)
+    values = {who: str(entry.get(key) or "") or None for who, entry in newest_first}
+    for usual, _ in Counter(values.values()).most_common(1):
+        yield from ((who, value, usual) for who, value in values.items() if value != usual)
