@@ -3,7 +3,7 @@
 import sys
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -12,6 +12,7 @@ from guard.cli.output import Format, FormatOption, print_json
 from guard.daemon import control
 from guard.daemon.approvals import ONCE_SECONDS, Approvals, Held
 from guard.journal.records import ApprovalRecord
+from guard.journal.source import person
 from guard.journal.writer import Journal
 from guard.model import GuardError
 from guard.text import printable, shorten
@@ -47,17 +48,25 @@ def command(
     held = approvals.find(code)
     if revoke:
         approvals.revoke(held)
-        Journal(home).write(held.project, "approval", ApprovalRecord(code=held.code, state="revoked"))
+        _log(home, held, "revoked")
         print(f"Revoked {held.code}.")
         return 0
     seconds = _seconds(duration) if duration else None
     if not _confirmed(held, duration, home):
         print("Not approved.")
         return 1
-    until = _time(approvals.grant(held, seconds).until) or ""
-    Journal(home).write(held.project, "approval", ApprovalRecord(code=held.code, state="granted", until=until))
+    granted = held.granted(seconds)
+    _log(home, granted, "granted")  # first, so that no approval is ever without its record
+    approvals.grant(granted)
     print("Approved. Tell the agent to try again.")
     return 0
+
+
+def _log(home: Path, held: Held, standing: Literal["granted", "revoked"]) -> None:
+    record = ApprovalRecord(code=held.code, state=standing, approver=person(), action=held.action, rule=held.rule)
+    if standing == "granted":
+        record["until"] = _time(held.until) or ""
+    Journal(home).write(held.project, "approval", record)
 
 
 def _seconds(duration: str) -> float:

@@ -1,4 +1,7 @@
-"""Held calls and a person's approvals of them, in one file that the daemon and `guard approve` share."""
+"""Held calls and a person's approvals of them, in one file that `guard approve` and every build's daemon share.
+
+The first release takes an entry with a key that it does not know for damage, so entries gain none.
+"""
 
 import fcntl
 import hashlib
@@ -7,6 +10,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 import orjson
@@ -16,6 +20,10 @@ from guard.model import MAX_PAYLOAD, GuardError
 from guard.text import read_bytes, write_atomically
 
 ONCE_SECONDS = 10 * 60
+CALL_SECONDS = 30
+"""How long after a call's first event its others may come, where its end is never reported."""
+MOST_COPIES = 2
+"""Without an id, nothing but their number tells the user's and the project's copy of the hook from further calls."""
 HELD_SECONDS = 24 * 3600
 MOST_HELD = 200
 _LETTERS = "23456789ABCDEFGHJKMNPQRSTVWXYZ"
@@ -35,18 +43,35 @@ class Held:
     """Set once it is approved."""
     repeats: bool = False
     used_by: str | None = None
+    """The ticket of the call that uses it, and a NUL for each event of that call that had no id."""
 
     @property
     def waiting(self) -> bool:
         return self.until is None
 
-    def admits(self, call: str) -> bool:
-        return not self.waiting and self.used_by in (None, call)
+    def granted(self, seconds: float | None = None) -> "Held":
+        """Approved once or, with `seconds`, for every call that brings the action in that time."""
+        return replace(self, until=time.time() + (seconds or ONCE_SECONDS), repeats=seconds is not None)
+
+    def is_used_by(self, ticket: str) -> bool:
+        return self.used_by is not None and self.used_by.rstrip("\0") == ticket
+
+    def after_use(self, ticket: str, has_id: bool) -> "Held | None":
+        """The entry once it has let an event through, or None if it does not."""
+        if self.waiting or self.repeats:
+            return None if self.waiting else self
+        mark = "" if has_id else "\0"
+        if self.used_by is None:
+            return replace(self, used_by=ticket + mark, until=time.time() + CALL_SECONDS)
+        used_by = self.used_by + mark
+        return (
+            replace(self, used_by=used_by) if self.is_used_by(ticket) and used_by.count("\0") <= MOST_COPIES else None
+        )
 
 
 class Approvals:
     def __init__(self, home: Path) -> None:
-        self._home = home
+        self._home, self._path = home, home / state.STATE / "approvals.json"
 
     def listed(self) -> list[Held]:
         """What is waiting, and the approvals that can still be used."""
@@ -59,14 +84,21 @@ class Approvals:
                 return entry
         raise GuardError(f'no held call has the code "{code}"; run guard approve to list them')
 
-    def claim(self, keys: Sequence[str], call: str) -> bool:
-        """Whether an approval lets this call through. A single approval goes to the first call that brings it."""
+    def claim(self, keys: Sequence[str], ticket: str, *, has_id: bool) -> Held | None:
+        """The approval that lets an event through. A single approval goes to the first call that brings it."""
         with self._open() as entries:
             for number, entry in enumerate(entries):
-                if entry.key in keys and entry.admits(call):
-                    entries[number] = entry if entry.repeats else replace(entry, used_by=call)
-                    return True
-        return False
+                if entry.key in keys and (used := entry.after_use(ticket, has_id)):
+                    entries[number] = used
+                    return used
+        return None
+
+    def finish(self, ticket: str) -> None:
+        """The call has ended, and so has the approval that it used."""
+        # This runs for every result, and few have used one.
+        if any(entry.is_used_by(ticket) for entry in _read(self._path)):
+            with self._open() as entries:
+                entries[:] = [entry for entry in entries if not entry.is_used_by(ticket)]
 
     def hold(self, held: Held) -> str:
         """The code under which the call waits: the same for as long as the action is."""
@@ -79,11 +111,8 @@ class Approvals:
                 entries.remove(waiting[0])
             return code
 
-    def grant(self, held: Held, seconds: float | None = None) -> Held:
-        """Approve once or, with `seconds`, for every call that brings the action in that time."""
-        granted = replace(held, until=time.time() + (seconds or ONCE_SECONDS), repeats=seconds is not None)
-        self._put(held, granted)
-        return granted
+    def grant(self, granted: Held) -> None:
+        self._put(granted, granted)
 
     def revoke(self, held: Held) -> None:
         self._put(held)
@@ -95,8 +124,7 @@ class Approvals:
     @contextmanager
     def _open(self) -> Iterator[list[Held]]:
         """The current entries, locked against other threads and processes, and saved if they are changed."""
-        folder = state.state_dir(self._home)
-        path = folder / "approvals.json"
+        folder, path = state.state_dir(self._home), self._path
         lock = os.open(folder, os.O_RDONLY)
         try:
             fcntl.flock(lock, fcntl.LOCK_EX)
@@ -116,10 +144,15 @@ class Approvals:
 
 def _read(path: Path) -> list[Held]:
     """A damaged file approves nothing."""
+    return list(_parsed(read_bytes(path, MAX_PAYLOAD) or b""))
+
+
+@lru_cache(maxsize=1)
+def _parsed(data: bytes) -> tuple[Held, ...]:
     try:
-        return [Held(**entry) for entry in orjson.loads(read_bytes(path, MAX_PAYLOAD) or b"")["entries"]]
+        return tuple(Held(**entry) for entry in orjson.loads(data)["entries"])
     except (ValueError, LookupError, TypeError):
-        return []
+        return ()
 
 
 def _codes(key: str) -> Iterator[str]:

@@ -6,11 +6,14 @@ from dataclasses import asdict
 from datetime import date
 from typing import cast
 
+import orjson
+
 from guard.agents.event import Event, Use
 from guard.audit.allowlist import unlisted
 from guard.daemon.results import Screened
-from guard.daemon.scrub import scrub, scrub_command
-from guard.engine.mcp import identify, trace
+from guard.daemon.scrub import MOST_LOGGED, scrub, scrub_command
+from guard.engine.mcp import trace
+from guard.engine.naming import identify
 from guard.engine.rules.mcp_destructive import destroys
 from guard.journal.records import (
     AuditRecord,
@@ -22,8 +25,9 @@ from guard.journal.records import (
     VerdictRecord,
 )
 from guard.model import Action, Decision, Fetch, McpCall, Read, Shell, Verdict, WebSearch
+from guard.policy.values import ABSENT, arguments_at
 from guard.project.snapshot import Snapshot
-from guard.secrets import Sighting
+from guard.secrets import MASK, Sighting, names_a_credential
 
 NAMES: dict[Verdict, VerdictName] = {Verdict.ALLOW: "allow", Verdict.ASK: "ask", Verdict.DENY: "deny"}
 
@@ -61,6 +65,8 @@ def verdict_record(
     record = cast(VerdictRecord, {**_call_fields(event, call, snapshot), **fields})
     if rules:
         record["rule"], record["rules"] = rules[0], rules
+    if isinstance(action, McpCall):
+        record["effects"] = sorted({effect.kind for effect in decision.effects})
     if _describe(action, record, snapshot) or len(use.actions) > 1:
         record["partial"] = True
     return record
@@ -80,10 +86,12 @@ def _describe(action: Action, record: VerdictRecord, snapshot: Snapshot) -> bool
         if in_words:
             record["command"] = scrub_command(action.command)
         record["cwd"] = scrub(action.cwd) if action.cwd != snapshot.project.directory else action.cwd
-        return record.get("command") != action.command
+        return record.get("command") != action.command or action.or_cwd is not None
     if isinstance(action, McpCall):
         if server := snapshot.catalog.resolve(action.client, record["server"] or ""):
             record["fingerprint"] = server.fingerprint
+        if args := _named_arguments(action.arguments, snapshot):
+            record["args"] = args
         if action.resource:
             record["resource"] = True
         return "mcp.destructive" in record.get("rules", ()) and not destroys(record["tool"])
@@ -91,6 +99,22 @@ def _describe(action: Action, record: VerdictRecord, snapshot: Snapshot) -> bool
     if isinstance(action, Read) and action.search:
         record["search"] = True
     return record["path"] != action.path or (isinstance(action, Read) and "files.secret" in record.get("rules", ()))
+
+
+def _named_arguments(arguments: object, snapshot: Snapshot) -> dict[str, object]:
+    """Those that the policy names. A path that leads through a list may give several values."""
+    named: dict[str, object] = {}
+    for name in () if snapshot.problem else snapshot.policy.logged_args:
+        if values := [value for value in arguments_at(name, arguments) if value is not ABSENT][::-1]:
+            named[name] = MASK if names_a_credential(name) else _loggable(values if values[1:] else values[0])
+    return named
+
+
+def _loggable(value: object) -> object:
+    text = value if isinstance(value, str) else orjson.dumps(value).decode()
+    if (scrubbed := scrub(text)) == text:
+        return value
+    return f"{scrubbed}…" if len(text.encode(errors="replace")) > MOST_LOGGED else scrubbed
 
 
 def result_record(event: Event, call: str, found: Screened, snapshot: Snapshot) -> ResultRecord:

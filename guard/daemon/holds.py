@@ -7,9 +7,9 @@ from collections import OrderedDict
 from dataclasses import dataclass
 from pathlib import Path
 
-from guard.agents.event import Use
+from guard.agents.event import Event, Use
 from guard.daemon.approvals import MOST_HELD, Approvals, Held
-from guard.daemon.calls import remember
+from guard.daemon.calls import Correlated, remember
 from guard.model import KIB, Action, Decision, Fetch, McpCall, Shell, WebSearch
 from guard.project.snapshot import Snapshot
 from guard.text import printable
@@ -19,8 +19,8 @@ MOST_SHOWN = 16 * KIB
 
 @dataclass(frozen=True, slots=True)
 class Hold:
-    code: str | None = None
-    """None if a person has approved the call."""
+    code: str
+    approved: bool = False
 
     def instructions(self) -> str:
         return (
@@ -35,11 +35,20 @@ class Holds:
         self._lock = threading.Lock()
         self._inputs: OrderedDict[str, str] = OrderedDict()
 
-    def settle(self, use: Use, action: Action, call: str, summary: str, decision: Decision, snapshot: Snapshot) -> Hold:
+    def settle(
+        self,
+        event: Event,
+        use: Use,
+        action: Action,
+        call: Correlated,
+        summary: str,
+        decision: Decision,
+        snapshot: Snapshot,
+    ) -> Hold:
         project = snapshot.project.main or snapshot.project.directory
         keys = [_key(project, use, place) for place in _places(action)]
-        if self._approvals.claim(keys, call):
-            return Hold()
+        if approval := self._approvals.claim(keys, call.ticket, has_id=bool(event.tool_use_id)):
+            return Hold(approval.code, approved=True)
         code = self._approvals.hold(Held(keys[0], printable(project), printable(summary), decision.rules[0]))
         shown = use.input[:MOST_SHOWN].decode(errors="replace")
         if len(use.input) > MOST_SHOWN:
@@ -47,6 +56,9 @@ class Holds:
         with self._lock:
             remember(self._inputs, keys[0], f"{decision.reason}\n\n{shown}", MOST_HELD)
         return Hold(code)
+
+    def finish(self, call: Correlated) -> None:
+        self._approvals.finish(call.ticket)
 
     def shown(self, key: str) -> str | None:
         """The reason and the whole input of a held call. They may hold secrets, so they are kept in memory only."""

@@ -1,8 +1,13 @@
 """Held calls, and `guard approve` at a real terminal."""
 
 import json
+import os
+import pwd
+import time
 
 import pytest
+
+from guard.daemon.approvals import CALL_SECONDS
 
 RESET = "git reset --hard"
 
@@ -21,6 +26,48 @@ def test_an_approval_admits_one_call_with_exactly_that_input(world):
         assert world.cursor_mcp("github", "merge", call="retry", title="customer-4711").verdict == "allow"
     assert world.cursor_mcp("github", "merge", title="customer-4711").verdict == "held"
     assert not [path for path in world.state.rglob("*.json*") if "customer-4711" in path.read_text()]
+
+
+def ended(world, **fields):
+    world.send("postToolUse", tool_name="Shell", tool_input={"command": RESET}, **fields)
+
+
+@pytest.mark.parametrize("restart", [False, True])
+@pytest.mark.parametrize("call", ["call_0", ...])
+def test_an_approval_ends_with_its_call(world, call, restart):
+    for _approval in range(2):
+        world.at_terminal("approve", world.cursor_shell(RESET).code)
+        for _copy_of_the_hook in range(1 if call is ... else 3):
+            assert world.cursor_shell(RESET, tool_use_id=call).verdict == "allow"
+        if restart:
+            world.close()
+        ended(world, tool_use_id=call)
+        assert world.cursor_shell(RESET, tool_use_id=call).verdict == "held"
+
+
+def test_without_an_id_an_approval_admits_two_copies_of_the_hook_and_no_more(world):
+    world.at_terminal("approve", world.cursor_shell(RESET, tool_use_id=...).code)
+    assert world.cursor_shell(RESET, tool_use_id=...).verdict == "allow"
+    assert world.cursor_shell(RESET).verdict == "held"
+    assert world.cursor_shell(RESET, tool_use_id=..., conversation_id="other").verdict == "held"
+    world.close()
+    assert [world.cursor_shell(RESET, tool_use_id=...).verdict for _ in range(4)] == ["allow", "held", "held", "held"]
+
+
+def test_a_call_whose_end_is_never_reported_keeps_its_approval_only_briefly(world):
+    world.at_terminal("approve", world.cursor_shell(RESET).code)
+    world.cursor_shell(RESET, tool_use_id="one")
+    (entry,) = json.loads((world.state / "approvals.json").read_text())["entries"]
+    assert entry["until"] < time.time() + CALL_SECONDS
+
+
+def test_an_approval_names_its_approver_and_the_call_names_it(world):
+    world.at_terminal("approve", code := world.cursor_shell(RESET).code)
+    world.cursor_shell(RESET)
+    (record,) = world.records("approval")
+    assert pwd.getpwuid(os.geteuid()).pw_name in record["approver"]
+    assert (record["action"], world.records("verdict")[-1]["approval"]) == (RESET, code)
+    assert world.report("summary")["approvals"][0]["approver"] == record["approver"]
 
 
 def test_an_approval_holds_for_one_directory_and_one_project(world):

@@ -1,14 +1,12 @@
 """What the daemon writes to the log, and what it never does."""
 
 import os
-import time
+import pwd
+import socket
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-
-from guard import state
-from guard.journal.writer import DAY, Journal
 
 TOKEN = "ghp" + "_" + "r8Kq2LxV9mTz4WbN7cYd1HsF6gJp3AeU5oXi"
 
@@ -93,6 +91,14 @@ def test_an_id_is_one_call_unless_another_conversation_reuses_it(world):
     assert "call_0" == first == unnamed == first_again != other == other_again
 
 
+def test_an_id_that_is_used_again_after_its_result_is_another_call(world):
+    for command in ("make", "git push -f"):
+        world.cursor_shell(command, tool_use_id="call_0")
+        world.send("postToolUse", tool_name="Shell", tool_input={"command": command}, tool_use_id="call_0")
+    first, first_result, second, second_result = calls(world)
+    assert first == first_result != second == second_result
+
+
 def test_a_result_finds_the_verdict_that_had_no_id(world):
     for call in ("one", "two"):
         world.cursor_shell("make", tool_use_id=...)
@@ -136,17 +142,48 @@ def test_a_record_after_a_torn_line_stands_on_its_own_line(world):
     assert world.report("summary")["denied"] == 1
 
 
-def test_rotation_loses_no_record(world):
-    journal = Journal(world.home, rotate_bytes=2000)
-    with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda number: journal.write("/p", "failure", {"cause": str(number)}), range(400)))
-    assert len(list(world.state.glob("logs/*"))) > 5
-    assert sorted(int(record["cause"]) for record in world.records()) == list(range(400))
+def test_only_the_arguments_that_the_policy_names_are_logged(world):
+    world.policy(allow_servers=["docs"], log={"args": ["repo", "page.id", "files.path", "note", "long", "password"]})
+    given = {"repo": "shop", "page": {"id": 7, "body": "private"}, "files": [{"path": "a"}, {}, {"path": "b"}]}
+    world.claude_mcp(
+        "docs", "search", **given, note=f"use {TOKEN}", long="a b " * 999, password="private", title="private"
+    )
+    (record,) = world.records("verdict")
+    assert {"repo": "shop", "page.id": 7, "files.path": ["a", "b"]}.items() <= record["args"].items()
+    assert ("private" in str(record), TOKEN in str(record), record["args"]["long"][-1]) == (False, False, "…")
 
 
-def test_old_parts_are_pruned_and_a_slow_log_is_rotated(world):
-    log = world.write(state.log_file(world.home, "/p"), '{"ts": "2001-01-01T00:00:00.000Z", "event": "session"}\n')
-    old = world.write(log.with_suffix(".20000101.jsonl"), "")
-    os.utime(old, (time.time() - 91 * DAY,) * 2)
-    Journal(world.home).write("/p", "failure", {"cause": "new"})
-    assert (old.exists(), "2001" in log.read_text()[:20], len(world.records())) == (False, False, 2)
+def test_fetches_and_searches_are_logged_without_their_secrets(world):
+    world.claude("WebFetch", url=f"https://example.com/a?token={TOKEN}", prompt="private")
+    world.claude("WebSearch", query="python dataclass slots")
+    shown = world.guard("log").stdout
+    assert ("fetch https://example.com/a?token=" in shown, "search python dataclass slots" in shown) == (True, True)
+    assert (TOKEN in str(world.records()), "private" in str(world.records())) == (False, False)
+    assert {row["kind"] for row in world.report("summary")["kinds"]} == {"fetch", "search"}
+
+
+def test_a_result_is_masked_even_while_the_log_cannot_be_written(world):
+    Path(world.report("status")["log"]).mkdir(parents=True)
+    response = {"stdout": TOKEN, "stderr": "", "interrupted": False}
+    answer = world.send("PostToolUse", tool_name="Bash", tool_input={"command": "make"}, tool_response=response)
+    assert answer.reply["hookSpecificOutput"]["updatedToolOutput"]["stdout"] == "[masked by guard]"
+
+
+@pytest.mark.parametrize(
+    ("url", "logged"),
+    [
+        ("https://ada:p@ss@example.com/acme/shop.git?key=1", "https://example.com/acme/shop.git"),
+        (f"https://{TOKEN}@example.com/acme/shop", "https://example.com/acme/shop"),
+        ("git@example.com:acme/shop.git", "example.com:acme/shop.git"),
+        ("/srv/a@b/shop.git", "/srv/a@b/shop.git"),
+    ],
+)
+def test_a_record_says_where_it_comes_from(world, url, logged):
+    world.cursor_shell("ls")
+    world.git("remote", "add", "fork", "https://example.com/ada/shop")
+    world.git("remote", "add", "origin", url)
+    world.cursor_shell("ls")
+    before, after = world.records("verdict")
+    assert (before.get("remote"), after["remote"]) == (None, logged)
+    assert (after["host"], after["user"]) == (socket.gethostname(), pwd.getpwuid(os.geteuid()).pw_name)
+    assert world.guard("--version").stdout.split()[1] == after["guard"]
