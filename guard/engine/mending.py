@@ -22,6 +22,8 @@ _BIN_FOLDERS = ("", "/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin")
 _HARMLESS = frozenset("cd pwd echo printf true : cat head tail nl wc grep jq".split())
 _EDITORS = frozenset("sed perl tee cp mv".split())
 _PRINTS_LINES = re.compile(r"\d+(,(\d+|\$))?p")
+_ASSIGNMENT = re.compile(r"(?:^|[\s;&|(])\w+\+?=|\bPATH\b")
+_RECURSIVE = re.compile(r"-[^-]*[rRd].*|--(rec|der|dir).*")
 _GUARD_COMMANDS = ("doctor", "status", "explain", "test")
 _ABORTED = ("merge", "rebase", "cherry-pick", "revert", "am")
 _RESTORE_OPTIONS = re.compile(r"--(ours|theirs|staged|worktree|quiet|source=.*)?|-[SWqs]+")
@@ -89,17 +91,26 @@ def _shell_verdict(action: Shell, files: Sequence[FileEffect], broken: Collectio
     except GuardError:
         return Verdict.DENY
     edits = any(effect.kind == "write" and _is_in(effect, broken) for effect in files)
-    # An edit may take its text from another file, and move that into place.
-    others = [effect for effect in files if not _is_in(effect, broken) and not (edits and effect.kind == "read")]
+    others = [effect for effect in files if not _is_in(effect, broken) and not _is_idle_read(effect, edits=edits)]
     moves = edits and [command.name for command in analysis.commands] == ["mv"]
-    if analysis.unreadable or any(effect.kind == "delete" and _is_in(effect, broken) for effect in files):
+    # An assignment is no command, but one to `PATH` changes what the commands are.
+    if analysis.unreadable or (not edits and _ASSIGNMENT.search(action.command)):
+        return Verdict.DENY
+    if any(effect.kind == "delete" and _is_in(effect, broken) for effect in files):
         return Verdict.DENY
     if any(not (moves and effect.kind == "delete") for effect in others):
         return Verdict.DENY
     verdicts = (_command_verdict(command, broken, edits=edits) for command in analysis.commands)
     verdict = max(verdicts, default=Verdict.DENY)
-    to_the_point = files or any(command.name in ("git", "guard") for command in analysis.commands)
+    to_the_point = any(_is_in(effect, broken) for effect in files) or any(
+        command.name in ("git", "guard") for command in analysis.commands
+    )
     return max(verdict, Verdict.ASK if edits else Verdict.ALLOW) if to_the_point else Verdict.DENY
+
+
+def _is_idle_read(effect: FileEffect, *, edits: bool) -> bool:
+    """An edit may take its text from another file, and a revision looks like a file that is not there."""
+    return effect.kind == "read" and (edits or (isinstance(effect.path, str) and not os.path.lexists(effect.path)))
 
 
 def _command_verdict(command: Command, broken: Collection[str], *, edits: bool) -> Verdict:
@@ -111,6 +122,8 @@ def _command_verdict(command: Command, broken: Collection[str], *, edits: bool) 
         return Verdict.DENY
     if command.name == "git":
         return _git_verdict(args, command.cwd, broken)
+    if command.name == "grep" and any(map(_RECURSIVE.fullmatch, args)):
+        return Verdict.DENY
     if command.name == "guard":
         return Verdict.ALLOW if args and args[0] in _GUARD_COMMANDS else Verdict.DENY
     prints_lines = (

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from guard.agents.registry import AGENTS
 from guard.policy.conditions import FIELD_KINDS, KINDS, Matcher
@@ -44,9 +45,9 @@ def _misspelt(matcher: Matcher) -> Iterator[tuple[str, str]]:
     for program in texts.get("program", ()):
         if " " in program:
             yield "program", f'{quote(program)} is more than a name; its operands go under "words"'
-    for first, *_ in filter(None, matcher.words):
-        if first.startswith("-") and first != "-":
-            yield "words", f'{quote(first)} is no operand; it goes under "options"'
+    for word in chain(*matcher.words):
+        if word.startswith("-") and word != "-":
+            yield "words", f'{quote(word)} is no operand; it goes under "options"'
     for name in condition.options or ():
         if not name.startswith(("-", "+")):
             yield "options", f"an option starts with a dash; did you mean {quote('-' * min(len(name), 2) + name)}?"

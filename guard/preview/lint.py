@@ -23,7 +23,7 @@ _INSTEAD = {
     **dict.fromkeys(("read", "write", "delete"), '"files" entries, or a team rule on "path"'),
 }
 _JOINED = re.compile(r"mcp__(.+?)__(.+)")
-_OPERATORS = frozenset(("|", "||", "&&", ";", "&", ">", ">>", "<"))
+_OPERATORS = frozenset(("|", "||", "&&", ">", ">>"))
 
 
 def lint(snapshot: Snapshot, layers: Iterable[Layer] | None = None) -> Iterator[Remark]:

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pathspec import GitIgnoreSpec
 
+from guard.effects import Push, Unknown
 from guard.model import Finding, RuleId, Severity, Verdict
 from guard.policy.layers import Layer, Policy
 from guard.policy.patterns import Index, PathList, Sieve
@@ -54,6 +55,12 @@ def policy(user, project):
         (LOCKED | rule("allow"), {}, "allow", "allow"),
         (LOCKED | rule("allow"), rule("ask"), "ask", "ask"),
         ({}, LOCKED | rule("allow"), "allow", "allow"),
+        ({"locked": ["git.force-push"]}, rule("allow"), "deny", "deny"),
+        ({"locked": ["git.force-push"]}, EXEMPT, "deny", "deny"),
+        ({"locked": ["git.force-push"]}, OBSERVE, "deny", "deny"),
+        ({"locked": ["system.sudo"]}, rule("allow"), "allow", "allow"),
+        ({"locked": ["system.sudo"]}, OBSERVE, "allow", "deny"),
+        ({"locked": []}, rule("allow"), "allow", "allow"),
     ],
 )
 def test_the_strictest_opinion_wins_and_loosening_stays_at_home(user, project, verdict, would):
@@ -191,3 +198,36 @@ def test_a_scan_finding_is_waived_by_rule_server_and_tool(tool, ignored):
     waiving = policy({}, {"audit": {"ignore": [{"rule": "Call.Write", "server": "git", "tool": "git_re*"}]}})
     finding = Finding("call.write", Severity.HIGH, "git", "", "", tool=tool)
     assert bool(waiving.ignoring(finding, date.today())) == ignored
+
+
+MINE = {"unless": {"branch": "me/*"}}
+
+
+@pytest.mark.parametrize(
+    ("user", "project", "branch", "verdict"),
+    [
+        ({}, rule(MINE), "me/fix", "allow"),
+        ({}, rule(MINE), "main", "deny"),
+        ({}, rule(MINE), Unknown("$B"), "ask"),
+        ({}, rule(MINE | {"verdict": "ask"}), "main", "ask"),
+        ({}, rule(MINE | {"verdict": "deny"}), "me/fix", "allow"),
+        (rule("deny"), rule(MINE), "me/fix", "deny"),
+        (rule("deny"), rule(MINE), Unknown("$B"), "deny"),
+        (rule(MINE), rule("deny"), "me/fix", "deny"),
+        (LOCKED, rule(MINE), "me/fix", "deny"),
+        (LOCKED, rule(MINE), Unknown("$B"), "deny"),
+        ({"locked": ["git.force-push"]}, rule(MINE), "me/fix", "deny"),
+        (LOCKED | rule(MINE), {}, "me/fix", "allow"),
+        (OBSERVE, rule(MINE), Unknown("$B"), "allow"),
+    ],
+)
+def test_an_exception_to_a_built_in_rule_is_a_loosening(user, project, branch, verdict):
+    match = policy(user, project).weigh(RuleId.GIT_FORCE_PUSH, Verdict.DENY, "", effect=Push("origin", branch))
+    assert str(match.verdict) == verdict
+
+
+def test_a_files_reason_follows_the_rules_own():
+    advising = policy({}, rule({"reason": "Ask in #git."}))
+    match = advising.weigh(RuleId.GIT_FORCE_PUSH, Verdict.DENY, "It overwrites.")
+    assert (match.verdict, match.reason) == (Verdict.DENY, "It overwrites. Ask in #git.")
+    assert not advising.sets(RuleId.GIT_FORCE_PUSH)
