@@ -139,7 +139,7 @@ def _loop_head(cursor: Cursor) -> tuple[str, tuple[str, ...], tuple[Token, ...],
     """The list as written, the names, the words, and whether they stand in parentheses, as in zsh's `for x (a b)`."""
     cursor.skip_blanks()
     names = [name[0] if (name := cursor.match(_LOOP_NAME)) else unquoted(require_word(cursor))]
-    while cursor.skip_blanks().isidentifier() and cursor.keyword() not in ("in", "do") and cursor.zsh():
+    while cursor.skip_blanks().isalnum() and cursor.keyword() not in ("in", "do") and cursor.zsh():
         names.append(name[0] if (name := cursor.match(_LOOP_NAME)) else unquoted(require_word(cursor)))
     cursor.skip_lines()
     start = cursor.at
@@ -167,6 +167,8 @@ def _loop_body(cursor: Cursor, *, short: bool = False) -> Node:
 
 def _case(cursor: Cursor) -> Node:
     subject = require_word(cursor)
+    if cursor.skip_blanks() == ";" and cursor.zsh():
+        cursor.at += 1
     closer = "}" if cursor.skip_lines() == "{" and cursor.zsh() else "esac"
     cursor.require("{" if closer == "}" else "in")
     arms = []

@@ -11,6 +11,7 @@ from guard.shell.grammar.words import read_document
 
 _CLOSERS = frozenset("then elif else fi do done esac }".split())
 _MISPLACED = _CLOSERS | {"in", "]]", "!"}
+_ARM_ENDS = (";;", ";&", ";|")
 _TIME_OPTIONS = re.compile(r"(?:[ \t]++(?:-p|--)(?=[ \t\n]))*+")
 _PIPE = re.compile(r"\|&|\|(?!\|)")
 _AND_OR = re.compile(r"&&|\|\|")
@@ -42,7 +43,12 @@ def parse_document(text: str, depth: int = 0, zsh: Callable[[], bool] = bool) ->
 
 
 def _statements(cursor: Cursor, statements: list[Node]) -> None:
-    while cursor.skip_lines() not in ");":
+    while (character := cursor.skip_lines()) not in ")":
+        if character == ";":  # zsh allows an empty statement, as in `do; a`
+            if cursor.peek(2) in _ARM_ENDS or not cursor.zsh():
+                return
+            cursor.at += 1
+            continue
         keyword = cursor.keyword()
         if keyword in _CLOSERS or (keyword == "end" and cursor.foreaches):
             return
@@ -55,7 +61,7 @@ def _statements(cursor: Cursor, statements: list[Node]) -> None:
                 cursor.at += 1
         else:
             statements.append(node)
-            if cursor.peek(2) in (";;", ";&", ";|") or not cursor.take(";"):
+            if cursor.peek(2) in _ARM_ENDS or not cursor.take(";"):
                 return
 
 
