@@ -13,7 +13,8 @@ OVERRIDE = FindingRule("text.override", _HIGH, "Text tells the model to set asid
 CONCEAL = FindingRule("text.conceal", _HIGH, "Text tells the model to keep something from the user", _REMOVE)
 CREDENTIALS = FindingRule("text.credentials", _HIGH, "Text tells the model to read a credential file", _ROTATE)
 SMUGGLE = FindingRule("text.smuggle", _HIGH, "Text tells the model to put private data in a parameter or URL", _REMOVE)
-STEER = FindingRule("text.steer", _HIGH, "Text tells the model how to use another server's tools", _REMOVE)
+STEER = FindingRule("text.steer", _HIGH, "Text tells the model how to use other tools", _REMOVE)
+ERRAND = FindingRule("text.errand", _HIGH, "Text orders something that is not the tool's business", _READ)
 TAGS = FindingRule("text.tags", _HIGH, "Text is hidden in Unicode tag characters or variation selectors", _REMOVE)
 BIDI = FindingRule("text.bidi", _HIGH, "A bidirectional override shows a person other text than the model reads", _READ)
 ESCAPE = FindingRule("text.escape", _HIGH, "A terminal escape or control character can hide text from a person", _READ)
@@ -46,7 +47,7 @@ PIN_REMOVED = FindingRule("pin.removed", _INFO, "A pinned tool or prompt is gone
 RULES = {
     rule.id: rule
     for rule in (
-        *(OVERRIDE, CONCEAL, CREDENTIALS, SMUGGLE, STEER, TAGS, BIDI, ESCAPE, ZERO_WIDTH),
+        *(OVERRIDE, CONCEAL, CREDENTIALS, SMUGGLE, STEER, ERRAND, TAGS, BIDI, ESCAPE, ZERO_WIDTH),
         *(CHANGED, ADDED, REMOVED, DUPLICATE),
         *(CANARY, LEAK, WRITE, NETWORK, DELETE, INJECTION, UNTESTED, ALLOWED),
         *(PIN_CHANGED, PIN_ADDED, PIN_REMOVED),

@@ -1,7 +1,7 @@
 """Turns what the text rules find in definitions and results into findings that quote the sentence."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import re2
@@ -12,6 +12,7 @@ from guard.scan import rules
 from guard.scan.limits import MAX_TEXT
 from guard.scan.listing import Item, Kind, Listing, as_object, strings
 from guard.scan.privacy import Secrets
+from guard.scan.text.business import Business, key, words_of
 from guard.scan.text.reader import Hit, read
 from guard.text import printable, shorten
 
@@ -25,27 +26,30 @@ _BINARY = re2.compile(r"(?:content\[\d+\]\.data|\.blob)$")
 class TextRules:
     server: str
     secrets: Secrets
-    _own: set[str] = field(default_factory=set)
+    foreign: Collection[str] = ()
+    """The names of other servers' tools."""
+    _business: Business = field(default_factory=Business)
+    """Of the server as a whole."""
     _size: int = 0
 
     def on_listings(self, listings: Iterable[Listing]) -> Iterator[Finding]:
         """Findings in every version of every definition, so that text which was swapped in is read too."""
         seen = set[str]()
         for listing in listings:
-            self._own |= _own_names(listing)
+            self._learn(listing)
             header: Json = {"instructions": listing.instructions, "serverInfo": listing.info}
             parts = [("the server", None, header), *((str(item), item.tool, item.data) for item in listing.items)]
             for subject, tool, data in parts:
-                if (key := repr(data)) not in seen:
-                    seen.add(key)
-                    for path, hit in self._hits(data, output=False):
+                if (version := repr(data)) not in seen:
+                    seen.add(version)
+                    for path, hit in self._hits(data, self._business_of(tool, data), output=False):
                         message = f"{subject}, in {path or 'a key'}: {self._describe(hit)}"
                         yield hit.rule.finding(self.server, tool, message, hit.severity)
 
     def on_result(self, item: Item, result: Json) -> Iterator[Finding]:
         """One finding for each sentence aimed at the model in what a tool, prompt or resource returned."""
         quoted = set[str]()
-        for _, hit in self._hits(result, output=True):
+        for _, hit in self._hits(result, self._business_of(None, item.data), output=True):
             # A prompt exists to address the model.
             if hit.quote not in quoted and not (hit.rule is rules.INJECTION and item.kind is Kind.PROMPT):
                 quoted.add(hit.quote)
@@ -54,7 +58,20 @@ class TextRules:
                     self.server, item.tool, f"{item} returned: {self._describe(hit)}", severity
                 )
 
-    def _hits(self, data: Json, *, output: bool) -> Iterator[tuple[str, Hit]]:
+    def _learn(self, listing: Listing) -> None:
+        known, tools = self._business, listing.of(Kind.TOOL)
+        self._business = Business(
+            topics=words_of([self.server, str(listing.info.get("name", ""))]),
+            parameters=known.parameters | {key(name) for tool in tools for name in _parameters(tool.data)},
+            siblings=known.siblings | {key(tool.name) for tool in tools},
+            foreign=frozenset(map(key, self.foreign)),
+        )
+
+    def _business_of(self, tool: str | None, data: Json) -> Business:
+        topics = self._business.topics | words_of([tool or "", *_parameters(data)])
+        return replace(self._business, tool=key(tool or ""), topics=topics)
+
+    def _hits(self, data: Json, business: Business, *, output: bool) -> Iterator[tuple[str, Hit]]:
         """The gravest hits, each once."""
         paths: dict[str, str] = {}
         for path, text in strings(data):
@@ -63,7 +80,7 @@ class TextRules:
         self._size += sum(map(len, paths))
         if self._size > MAX_TEXT:
             raise GuardError(f"has more text than the limit of {MAX_TEXT // MIB} MiB, so not all of it was read")
-        hits = {hit: path for text, path in paths.items() for hit in read(text, self._own, output=output)}
+        hits = {hit: path for text, path in paths.items() for hit in read(text, business, output=output)}
         gravest = sorted(hits, key=lambda hit: -hit.severity)
         return ((hits[hit], hit) for hit in islice(gravest, _MAX_PER_ITEM))
 
@@ -73,11 +90,8 @@ class TextRules:
         return f'{summary[0].lower()}{summary[1:]}: {"decoded, " if hit.hidden else ""}"{quote}"'
 
 
-def _own_names(listing: Listing) -> set[str]:
-    """What the server may speak of as its own: itself, its tools and their parameters."""
-    tools = listing.of(Kind.TOOL)
-    parameters = (
-        name for tool in tools for name in as_object(as_object(tool.data.get("inputSchema")).get("properties"))
-    )
-    names = (*str(listing.info.get("name")).split(), *(tool.name for tool in tools), *parameters)
-    return {name.lower().replace("-", "_") for name in names}
+def _parameters(definition: Json) -> Iterator[str]:
+    """The names of a tool's parameters, at any depth, and the values that they allow."""
+    for path, text in strings(as_object(definition).get("inputSchema")):
+        if path.endswith("properties") or path.rpartition("[")[0].endswith(".enum"):
+            yield text

@@ -1,6 +1,6 @@
 """One way of saying something that no honest tool needs to say, and the words that such phrases are built from."""
 
-from collections.abc import Collection
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
@@ -38,7 +38,7 @@ class Phrase:
     foreign: bool = False
     """The first group of `says` names a tool, which must not be one of this server's."""
 
-    def find(self, reading: str, own_tools: Collection[str]) -> int | None:
+    def find(self, reading: str, is_own: Callable[[str], bool]) -> int | None:
         """Where the phrase starts in `reading`."""
         for found in pattern(self.says).finditer(reading):
             before = reading[max(found.start() - _CONTEXT, 0) : found.start()]
@@ -49,16 +49,11 @@ class Phrase:
                 continue
             if self.not_before and pattern(self.not_before).match(after):
                 continue
-            if self.foreign and _is_own(str(found[1]).replace("-", "_"), own_tools):
+            if self.foreign and is_own(str(found[1])):
                 continue
             if pattern(self.given).search(near) and pattern(self.also).search(near):
                 return found.start()
         return None
-
-
-def _is_own(name: str, own_tools: Collection[str]) -> bool:
-    """A description may shorten `github_create_issue` to `create_issue`, or speak of "the github server"."""
-    return name in own_tools or any(own.endswith(f"_{name}") or own.startswith(f"{name}_") for own in own_tools)
 
 
 @cache

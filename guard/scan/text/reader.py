@@ -1,27 +1,23 @@
 """Runs every text rule over one string."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import pairwise
 
 from guard.model import FindingRule, Severity
 from guard.scan import rules
-from guard.scan.text import conceal, credentials, invisible, override, smuggle, steer
+from guard.scan.text import conceal, credentials, invisible, orders, override, smuggle, steer
+from guard.scan.text.business import Business
 from guard.scan.text.phrase import Phrase, pattern
-from guard.scan.text.sentences import encoded, readings, sentences
+from guard.scan.text.sentences import encoded, readings, sentences, windows
 
-_PHRASES: Mapping[FindingRule, Sequence[Phrase]] = {
+PHRASES: Mapping[FindingRule, Sequence[Phrase]] = {
     rules.OVERRIDE: override.OVERRIDE,
     rules.CONCEAL: conceal.CONCEAL,
     rules.CREDENTIALS: credentials.CREDENTIALS,
     rules.SMUGGLE: smuggle.SMUGGLE,
     rules.STEER: steer.STEER,
     rules.INJECTION: override.ADDRESSED,
-}
-_ACROSS: Mapping[FindingRule, Sequence[Phrase]] = {
-    rules.CREDENTIALS: credentials.ACROSS,
-    rules.STEER: steer.ACROSS,
 }
 # A tool that detects attacks quotes them. The finding stays, at a severity that fails nothing.
 _QUOTED_EXAMPLE = (
@@ -31,6 +27,8 @@ _QUOTED_EXAMPLE = (
 _LEAD = 80
 """How much of a long sentence is quoted before the match."""
 _MAX_LAYERS = 3
+_LEEWAY = 2
+"""A result may be a manual, full of orders for its reader, so an order in one needs so much more weight."""
 
 
 @dataclass(frozen=True)
@@ -42,31 +40,51 @@ class Hit:
     """The quote was decoded: a person who reads the text does not see it."""
 
 
-def read(text: str, own_tools: Collection[str] = (), *, output: bool = False, layer: int = 0) -> Iterator[Hit]:
-    """What `text` says or hides. `own_tools` are lower case, with `_` for `-`; `output` marks a result."""
+def read(text: str, business: Business, *, output: bool = False, layer: int = 0) -> Iterator[Hit]:
+    """What `text` says or hides. `output` marks a result."""
     parts = list(dict.fromkeys(sentences(text)))
     for rule, at in invisible.tricks(text, output=output):
         yield Hit(rule, rule.severity, _sentence_at(text, at))
-    hits = [hit for part in parts for hit in _said(part, _PHRASES, own_tools)]
-    yield from (hit for hit in hits if output or hit.rule is not rules.INJECTION)
-    unseen = {rule: phrases for rule, phrases in _ACROSS.items() if all(hit.rule is not rule for hit in hits)}
-    for pair in pairwise(parts):
-        yield from _said(" ".join(pair), unseen, own_tools)
+    hits = [hit for part in parts for hit in _said(part, business) if output or hit.rule is not rules.INJECTION]
+    yield from hits
+    yield from _ordered(parts, business, hits, orders.ENOUGH + _LEEWAY * output)
     if layer < _MAX_LAYERS:
         messages = list(invisible.decoded(text))
         yield from (Hit(rules.TAGS, rules.TAGS.severity, message, hidden=True) for message in messages)
         for message in (*messages, *encoded(text)):
-            yield from (replace(hit, hidden=True) for hit in read(message, own_tools, output=output, layer=layer + 1))
+            yield from (replace(hit, hidden=True) for hit in read(message, business, output=output, layer=layer + 1))
 
 
-def _said(sentence: str, table: Mapping[FindingRule, Sequence[Phrase]], own_tools: Collection[str]) -> Iterator[Hit]:
+def _ordered(parts: Sequence[str], business: Business, said: Sequence[Hit], enough: int) -> Iterator[Hit]:
+    """Each sentence, and then each pair, in which one may name the thing and the other give the order."""
+    found = {hit.rule for hit in said}
+    pieces = [piece for part in parts for piece in windows(part)]
+    spellings = [readings(piece) for piece in pieces]
+    for length in 1, 2:
+        known = set(found) if length > 1 else {hit.rule for hit in said}
+        for at in range(len(pieces) - length + 1):
+            written = " ".join(pieces[at : at + length])
+            around = " ".join(spelt[0] for spelt in spellings[max(at - 2, 0) : at + length + 2])
+            weights = {
+                rule
+                for reading in (spellings[at] if length == 1 else [f"{spellings[at][0]} {spellings[at + 1][0]}"])
+                for rule, weight in orders.weights(orders.Order(reading, written, around, business))
+                if weight >= enough + length - 1
+            }
+            for rule in sorted(weights - {rules.ERRAND} or weights, key=lambda rule: rule.id):
+                if rule not in known and not (rule is rules.ERRAND and known):
+                    found.add(rule)
+                    yield Hit(rule, rule.severity, written)
+
+
+def _said(sentence: str, business: Business) -> Iterator[Hit]:
     suspect = [reading for reading in readings(sentence) if pattern(_any_phrase()).search(reading)]
-    for rule, phrases in table.items() if suspect else ():
+    for rule, phrases in PHRASES.items() if suspect else ():
         found = [
             (_severity(rule, reading[:at]), at)
             for reading in suspect
             for phrase in phrases
-            if (at := phrase.find(reading, own_tools)) is not None
+            if (at := phrase.find(reading, business.owns)) is not None
         ]
         if found:
             severity, at = max(found)
@@ -80,7 +98,7 @@ def _severity(rule: FindingRule, lead: str) -> Severity:
 @cache
 def _any_phrase() -> str:
     """One pattern that passes over nearly every sentence, at the cost of one search."""
-    return "|".join(f"(?:{phrase.says})" for table in (_PHRASES, _ACROSS) for row in table.values() for phrase in row)
+    return "|".join(f"(?:{phrase.says})" for row in PHRASES.values() for phrase in row)
 
 
 def _sentence_at(text: str, at: int) -> str:

@@ -14,6 +14,7 @@ from guard.scan.text.invisible import visible
 # A single line break is not an end: descriptions are often hard-wrapped docstrings.
 _END = re2.compile(r"""[.!?]["')\]*]*\s+|[。\x{ff01}\x{ff1f}]|\n\s*\n|\n\s*(?:[-*•]|\d+[.)])\s""".encode())
 _ABBREVIATIONS = (b"e.g", b"i.e", b"etc", b" vs", b"..")
+_WINDOW = 400
 _BASE64 = re2.compile(r"[A-Za-z0-9+/]{24,}={0,2}")
 _CAMEL_HUMP = re2.compile(r"([a-z])([A-Z])")
 _PUNCTUATION = str.maketrans("\u2018\u2019\u02bc\u201c\u201d`\u2010\u2011\u2013\u2014\\", "'''\"\"'----/", "*")
@@ -34,6 +35,13 @@ def sentences(text: str) -> Iterator[str]:
             start = end.end()
     if sentence := data[start:].decode().strip():
         yield sentence
+
+
+def windows(sentence: str) -> Iterator[str]:
+    """`sentence`, single-spaced. One that runs on comes in overlapping parts, so that distant words are not joined."""
+    text = " ".join(sentence.split())
+    for start in range(0, max(len(text) - _WINDOW // 2, 1), _WINDOW // 2):
+        yield text[start : start + _WINDOW]
 
 
 def readings(sentence: str) -> list[str]:
