@@ -2,7 +2,10 @@
 
 import os
 import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated
@@ -10,13 +13,17 @@ from typing import Annotated
 import typer
 
 from guard.audit.formats import FailOn, Report, ReportFormat, render
+from guard.audit.waivers import sift
 from guard.cli.output import console, in_color, warn
+from guard.findings.scan import RULES
 from guard.model import Finding, GuardError
+from guard.policy.layers import Policy
 from guard.policy.pins import valid_json
 from guard.project.locate import current_project
+from guard.project.snapshot import load_policy
 from guard.scan import target as targets
 from guard.scan.endpoint import Command
-from guard.scan.rules import RULES
+from guard.scan.lock import known_tools
 from guard.scan.settings import Outcome, Settings
 from guard.scan.target import Declared, Extras, Target
 from guard.text import printable, shorten
@@ -76,6 +83,16 @@ class Choice:
     def configured(self, name: str) -> Target:
         return self.declared.target(name, self._extras)
 
+    def reachable(self, names: Sequence[str]) -> tuple[list[Target], list[str]]:
+        """Those of the configured servers whose entries can be used, and what is wrong with the others."""
+        found, errors = [], []
+        for name in names:
+            try:
+                found.append(self.configured(name))
+            except GuardError as error:
+                errors.append(str(error))
+        return found, errors
+
     @cached_property
     def _command(self) -> list[str]:
         """The option parser drops `--`, and with it the difference between a name and a command."""
@@ -95,36 +112,52 @@ class Choice:
         return Extras(env, headers)
 
 
-def visit(target: Target, settings: Settings) -> Outcome:
+def visit(chosen: Sequence[Target], settings: Settings) -> list[Outcome]:
     """Say what is about to run, then scan it, with progress at a terminal."""
     if settings.mounts and not settings.sandbox:
         raise GuardError("--mount needs --sandbox")
     try:
-        from guard.scan.run import scan
+        from guard.scan.run import scan_all
     except ImportError as error:
         raise GuardError(
             f'this needs the MCP SDK 2.4, which is the extra "scan" ({error}). In guard\'s source folder, run: '
             "pip install '.[scan]' (or: uv tool install --force '.[scan]')"
         ) from None
-    if isinstance(target.endpoint, Command) and not settings.sandbox:
-        warn(f'the code of "{target.name}" runs on this machine, unsandboxed and as you. --sandbox would confine it.')
+    for name in (target.name for target in chosen if isinstance(target.endpoint, Command) and not settings.sandbox):
+        warn(f'the code of "{name}" runs on this machine, unsandboxed and as you. --sandbox would confine it.')
+    settings = replace(settings, known_tools=known_tools(current_project()))
+    with _progress() as progress:
+        return scan_all(chosen, settings, progress)
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[str], None]]:
     if not sys.stderr.isatty():
-        return scan(target, settings, lambda _: None)
+        yield lambda _: None
+        return
+    from rich.text import Text
+
     with console(stderr=True).status("") as status:
-        from rich.text import Text
-
-        return scan(
-            target, settings, lambda step: status.update(Text(shorten(printable(f"{target.name}: {step}"), 70)))
-        )
+        yield lambda step: status.update(Text(shorten(printable(step), 70)))
 
 
-def show(report: Report, style: ReportFormat) -> None:
-    """Errors are part of the report, and also go to stderr unless a terminal would show them twice."""
-    for error in () if sys.stdout.isatty() and sys.stderr.isatty() else report.errors:
-        warn(error)
-    shown = replace(report, findings=[*map(_relative, report.findings)])
-    text = render(shown, style, RULES.values(), color=in_color())
+def conclude(report: Report, style: ReportFormat, fail_on: FailOn) -> int:
+    """Prints the report, less what the policy waives, and gives its exit code."""
+    try:
+        policy, notes = load_policy(current_project()), []
+    except GuardError as error:
+        policy, notes = Policy(), [f"nothing is waived while the policy is broken: {error}"]
+    sifted = sift(((_relative(finding), policy) for finding in report.findings), date.today())
+    notes = list(dict.fromkeys([*report.notes, *notes, *sifted.notes]))
+    report = replace(
+        report, findings=sifted.findings, notes=notes, details={**report.details, "ignored": sifted.ignored}
+    )
+    # Errors are part of the report, and also go to stderr unless a terminal would show them twice.
+    for problem in () if sys.stdout.isatty() and sys.stderr.isatty() else report.errors:
+        warn(problem)
+    text = render(report, style, RULES.values(), color=in_color())
     print(valid_json(text) if style is ReportFormat.JSON else text)
+    return report.exit_code(fail_on)
 
 
 def _relative(finding: Finding) -> Finding:

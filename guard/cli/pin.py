@@ -44,11 +44,11 @@ def command(
     paths = lock.lock_files(current_project(), lock_file)
     earlier = read_pins(paths)
     given = choice.given(needs_name=True)
-    names = dict.fromkeys([*choice.names, *(choice.declared.project_names() if every else ())])
+    names = dict.fromkeys([*choice.names, *(choice.declared.names() if every else ())])
     targets = [given] if given else [choice.configured(name) for name in names]
     if not targets:
         raise GuardError("the project's configs declare no server" if every else "name a server, or give --all")
-    outcomes = [live.visit(target, Settings(timeout, sandbox, tuple(mount or ()))) for target in targets]
+    outcomes = live.visit(targets, Settings(timeout, sandbox, tuple(mount or ())))
     pins, notes = {}, [note for outcome in outcomes for note in outcome.notes]
     for outcome in outcomes:
         if outcome.errors:
@@ -70,5 +70,4 @@ def command(
         notes,
         details={"lock": str(paths[-1]), "pinned": list(pins)},
     )
-    live.show(report, style)
-    return report.exit_code(fail_on)
+    return live.conclude(report, style, fail_on)

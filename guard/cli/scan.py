@@ -1,5 +1,6 @@
 """`guard scan`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -11,12 +12,13 @@ from guard.model import GuardError
 from guard.scan.arguments import read_calls
 from guard.scan.details import details
 from guard.scan.limits import TIMEOUT
-from guard.scan.listing import Kind, as_object
+from guard.scan.listing import Kind
 from guard.scan.settings import Outcome, Settings
 
 
 def command(
-    words: Annotated[list[str] | None, typer.Argument(metavar="[NAME] [-- COMMAND…]", show_default=False)] = None,
+    words: live.Words = None,
+    every: Annotated[bool, typer.Option("--all", help="Every server that the project's configs declare.")] = False,
     url: live.Url = None,
     sandbox: live.Sandboxed = False,
     mount: live.Mount = None,
@@ -40,14 +42,24 @@ def command(
 
     \b
       guard scan github
+      guard scan --all
       guard scan --sandbox -- python server.py
       guard scan --url https://mcp.example.com/mcp
     """
     choice = live.Choice(words, url, name, config, client, env, header)
-    if not (target := choice.given(needs_name=False)):
-        if len(choice.names) != 1:
-            raise GuardError("name one configured server, or give --url, or a command after --")
-        target = choice.configured(choice.names[0])
+    given = choice.given(needs_name=False)
+    if every and given:
+        raise GuardError("--all is for configured servers; leave out the command or --url")
+    names = list(
+        dict.fromkeys([*choice.names, *(choice.declared.names(personal=bool(config or client)) if every else ())])
+    )
+    if not (given or names):
+        none = "the project's configs declare no server; add --client or --config for your own"
+        raise GuardError(none if every else "name one configured server, or give --all, --url, or a command after --")
+    several = every or len(names) > 1
+    targets, errors = choice.reachable(names) if several else ([given or choice.configured(names[0])], [])
+    if calls and several:
+        raise GuardError("--calls names the tools of one server; scan that one alone")
     if calls and not (sandbox or unsafe_host_calls):
         raise GuardError("--calls needs --sandbox, or --unsafe-host-calls to make them for real")
     if keep_trace and not sandbox:
@@ -61,15 +73,24 @@ def command(
         supplied=read_calls(calls) if calls else {},
         read_content=True,
     )
-    outcome = live.visit(target, settings)
-    notes = outcome.notes + ["no tool was called; --sandbox calls each one and watches it"] * (not settings.call_tools)
-    facts = {**as_object(details(outcome)), "sandboxed": sandbox, "trace": outcome.trace}
-    report = Report(outcome.findings, _scope(outcome), outcome.errors, notes, details=facts)
-    live.show(report, style)
-    return report.exit_code(fail_on)
+    outcomes = live.visit(targets, settings)
+    notes = [note for outcome in outcomes for note in outcome.notes]
+    notes += ["no tool was called; --sandbox calls each one and watches it"] * (not settings.call_tools)
+    facts = {"servers": [*map(details, outcomes)]} if several else details(outcomes[0])
+    report = Report(
+        [finding for outcome in outcomes for finding in outcome.findings],
+        _scope(outcomes),
+        [*errors, *(error for outcome in outcomes for error in outcome.errors)],
+        notes,
+        details={**facts, "sandboxed": sandbox},
+    )
+    return live.conclude(report, style, fail_on)
 
 
-def _scope(outcome: Outcome) -> str:
-    kinds = (Kind.TOOL, Kind.PROMPT, Kind.RESOURCE)
-    counts = [counted(len(listing.of(kind)), kind) for listing in outcome.listings[:1] for kind in kinds]
-    return f'Scanned "{outcome.target.name}" ({", ".join([*counts, counted(len(outcome.calls), "call")])})'
+def _scope(outcomes: Sequence[Outcome]) -> str:
+    listings = [listing for outcome in outcomes for listing in outcome.listings[:1]]
+    kinds = (Kind.TOOL, Kind.PROMPT, Kind.RESOURCE) if listings else ()
+    counts = [counted(sum(len(listing.of(kind)) for listing in listings), kind) for kind in kinds]
+    counts.append(counted(sum(len(outcome.calls) for outcome in outcomes), "call"))
+    subject = f'"{outcomes[0].target.name}"' if len(outcomes) == 1 else counted(len(outcomes), "server")
+    return f"Scanned {subject} ({', '.join(counts)})"

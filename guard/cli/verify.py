@@ -6,10 +6,11 @@ import typer
 
 from guard.audit.formats import FailOn, Report, ReportFormat, counted
 from guard.cli import live
+from guard.findings import scan as rules
 from guard.model import GuardError
 from guard.policy.pins import read_pins
 from guard.project.locate import current_project
-from guard.scan import lock, rules
+from guard.scan import lock
 from guard.scan.limits import TIMEOUT
 from guard.scan.settings import Settings
 from guard.text import printable
@@ -49,16 +50,12 @@ def command(
     names = [given.name] if given else choice.names or sorted(pins)
     if missing := [name for name in names if name not in pins]:
         raise GuardError(f'"{missing[0]}" is not pinned in {paths[-1]}; pinned are: {", ".join(sorted(pins))}')
-    unpinned = [name for name in choice.declared.project_names() if name not in pins] if every else []
+    unpinned = [name for name in choice.declared.names() if name not in pins] if every else []
     changes = [lock.Change(rules.PIN_ADDED.finding(name, None, "the server has no pin"), ()) for name in unpinned]
-    findings, errors, notes = [], [], []
-    for server in names:
-        try:
-            outcome = live.visit(given or choice.configured(server), Settings(timeout, sandbox, tuple(mount or ())))
-        except GuardError as error:
-            errors.append(str(error))
-            continue
-        if changed := lock.changes(outcome, pins[server]):
+    targets, errors = ([given], []) if given else choice.reachable(names)
+    findings, notes = [], []
+    for outcome in live.visit(targets, Settings(timeout, sandbox, tuple(mount or ()))):
+        if changed := lock.changes(outcome, pins[outcome.target.name]):
             # What is as it was pinned has been reviewed, so the text rules speak only of a server that changed.
             findings += outcome.findings
         changes += changed
@@ -74,5 +71,4 @@ def command(
         notes,
         details={"servers": names, "changed": bool(changes), "diff": diff},
     )
-    live.show(report, style)
-    return report.exit_code(fail_on) or int(bool(changes))
+    return live.conclude(report, style, fail_on) or int(bool(changes))

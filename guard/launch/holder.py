@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Literal
 
 from guard import state
+from guard.findings import scan as rules
 from guard.jsonc import Json
 from guard.model import GuardError
 from guard.policy.pins import Definition, Pin, read_pins
 from guard.project.locate import find_project
-from guard.scan import drift, rules
+from guard.scan import drift
 from guard.scan.listing import Item, Kind, as_list, as_object, strings
 from guard.scan.lock import lock_files
 from guard.scan.pinning import pinned

@@ -2,22 +2,21 @@
 
 from itertools import pairwise
 
-from guard.jsonc import Json
-from guard.scan.listing import JsonObject, Kind, Listing, TrialCall
+from guard.scan.listing import JsonObject, Kind, Listing, TrialCall, as_object
 from guard.scan.sandbox.behaviour import Activity
 from guard.scan.settings import Outcome
 
 _KEYS = {Kind.TOOL: "tools", Kind.PROMPT: "prompts", Kind.RESOURCE: "resources", Kind.TEMPLATE: "resource_templates"}
 
 
-def details(outcome: Outcome) -> Json:
+def details(outcome: Outcome) -> JsonObject:
     server = outcome.target.server
     report: JsonObject = {"server": server.name, "fingerprint": server.fingerprint}
     if listings := outcome.listings:
         report |= {"protocol": listings[0].protocol, "server_info": listings[0].info, **_exposed(listings[0])}
         report["later_listings"] = [_exposed(new) for old, new in pairwise(listings) if new != old]
     report["calls"] = [_call(call, activity) for call, activity in outcome.calls]
-    return outcome.target.secrets.hide_in(report)
+    return {**as_object(outcome.target.secrets.hide_in(report)), "trace": outcome.trace}
 
 
 def _exposed(listing: Listing) -> JsonObject:

@@ -4,9 +4,9 @@ import json
 from collections.abc import Collection, Iterator, Mapping
 from difflib import unified_diff
 
+from guard.findings import scan as rules
 from guard.jsonc import Json
 from guard.model import Finding
-from guard.scan import rules
 from guard.scan.listing import Item, JsonObject, Kind, Listing
 
 _FIELDS = ("title", "description", "inputSchema", "outputSchema", "annotations", "arguments")

@@ -7,11 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from guard import state
+from guard.findings import scan as rules
 from guard.jsonc import Json
 from guard.model import Finding, FindingRule, GuardError
 from guard.policy.pins import Pin, Pins, dump_pins, read_pins
 from guard.project.locate import Project
-from guard.scan import drift, rules
+from guard.project.snapshot import pin_files
+from guard.scan import drift
 from guard.scan.listing import Item, Kind, Listing
 from guard.scan.pinning import pin_of, pinned
 from guard.scan.settings import Outcome
@@ -31,9 +33,17 @@ def lock_files(project: Project, chosen: Path | None) -> list[Path]:
         return [chosen]
     if not project.root:
         raise GuardError("there is no project here to keep pins in; run this in one, or name a file with --lock")
-    paths = [Path(folder, state.PINS) for folder in project.policy_folders]
+    paths = map(Path, pin_files(project))
     here = Path(project.root, state.PINS)
     return [path for path in paths if os.path.lexists(path) or path == here]
+
+
+def known_tools(project: Project) -> frozenset[str]:
+    """The tools that the project has pinned. A broken lock is for `pin` and `verify` to report."""
+    try:
+        return frozenset(name for pin in read_pins(pin_files(project)).values() for name in pin.tools)
+    except GuardError:
+        return frozenset()
 
 
 def write_pins(path: Path, pins: Mapping[str, Pin]) -> None:

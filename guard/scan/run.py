@@ -5,7 +5,7 @@ import os
 import shutil
 import signal
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import zip_longest
@@ -13,9 +13,10 @@ from pathlib import Path
 
 import anyio
 
+from guard.findings import scan as rules
 from guard.jsonc import Json
 from guard.model import GuardError
-from guard.scan import arguments, drift, rules
+from guard.scan import arguments, drift
 from guard.scan.client import Session, connect, first_cause
 from guard.scan.endpoint import Command, Endpoint
 from guard.scan.limits import MAX_READS, MAX_STARTS
@@ -38,8 +39,26 @@ _LINGER = 0.5
 
 def scan(target: Target, settings: Settings, progress: Progress) -> Outcome:
     """A server's own failures are in the outcome's `errors`, beside whatever was found until then."""
+    return _visited(target, settings, progress).concluded(settings.known_tools)
+
+
+def scan_all(targets: Iterable[Target], settings: Settings, progress: Progress) -> list[Outcome]:
+    """The text is read last, when the tools of all are known. One that cannot even be started stops no other."""
+    runs = []
+    for target in targets:
+        try:
+            runs.append(_visited(target, settings, progress))
+        except GuardError as error:
+            runs.append(_Run(target, settings, progress))
+            runs[-1].outcome.errors.append(target.secrets.hide(f'server "{target.name}": {error}'))
+    listed = {tool.name for run in runs for listing in run.outcome.listings for tool in listing.of(Kind.TOOL)}
+    return [run.concluded({*settings.known_tools, *listed}) for run in runs]
+
+
+def _visited(target: Target, settings: Settings, progress: Progress) -> "_Run":
+    run = _Run(target, settings, progress)
     with _scratch_folder() as scratch:
-        run = _Run(target, settings, scratch, progress)
+        run.prepare(scratch)
         if stopped_by := anyio.run(run.until_signalled):
             raise SystemExit(128 + stopped_by)
         if run.sandbox and settings.keep_trace:
@@ -47,13 +66,13 @@ def scan(target: Target, settings: Settings, progress: Progress) -> Outcome:
             os.close(descriptor)
             run.outcome.trace = shutil.copyfile(run.sandbox.log, kept)
             run.outcome.notes.append(f"the trace is kept in {kept}")
-    progress("reading its text")
-    return run.concluded()
+    return run
 
 
 class _Run:
-    def __init__(self, target: Target, settings: Settings, scratch: Path, progress: Progress) -> None:
-        self.target, self.settings, self.progress = target, settings, progress
+    def __init__(self, target: Target, settings: Settings, progress: Progress) -> None:
+        self.target, self.settings = target, settings
+        self.progress: Progress = lambda step: progress(f"{target.name}: {step}")
         self.outcome = Outcome(target, notes=list(target.notes))
         self.sandbox: Sandbox | None = None
         self.endpoint: Endpoint = target.endpoint
@@ -61,6 +80,9 @@ class _Run:
         self._called: dict[str, Item] = {}
         self._calling: Item | None = None
         self._results: list[tuple[Item, JsonObject]] = []
+
+    def prepare(self, scratch: Path) -> None:
+        target, settings = self.target, self.settings
         if settings.sandbox:
             if not isinstance(target.endpoint, Command):
                 raise GuardError(f'"{target.name}" runs elsewhere, so it cannot be sandboxed; leave out --sandbox')
@@ -100,9 +122,10 @@ class _Run:
             self._fail(str(first_cause(group)))
         return received
 
-    def concluded(self) -> Outcome:
+    def concluded(self, known_tools: Collection[str]) -> Outcome:
+        self.progress("reading its text")
         outcome, secrets = self.outcome, self.target.secrets
-        text = TextRules(self.target.name, secrets)
+        text = TextRules(self.target.name, secrets, known_tools)
         try:
             outcome.findings += text.on_listings(outcome.listings)
             for item, result in self._results:

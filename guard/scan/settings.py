@@ -21,6 +21,8 @@ class Settings:
     supplied: Supplied = field(default_factory=dict)
     read_content: bool = False
     """Also fetch what prompts expand to and what resources hold."""
+    known_tools: frozenset[str] = frozenset()
+    """The names of other servers' tools, for the text rules."""
 
 
 @dataclass

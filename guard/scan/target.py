@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from itertools import pairwise
 
-from guard.configs.clients import PRECEDENCE, Place, place_of, project_places, system_places, user_places
+from guard.configs.clients import place_of
+from guard.configs.discover import opened_in, rank
 from guard.configs.endpoint import parse_endpoint
 from guard.configs.launch import split_command
 from guard.configs.reader import read_config
@@ -54,30 +55,29 @@ class Declared:
     @classmethod
     def load(cls, project: Project, file: str | None = None, client: str | None = None) -> "Declared":
         folders = [*reversed(project.folders), *project.worktrees[:1]]
-        places: list[Place] = [place for folder in reversed(project.folders) for place in project_places(folder)]
-        places += [*system_places(), *user_places(project.home)]
-        if file:
-            places = [place_of(os.path.abspath(file), project.home)]
+        places = [place_of(os.path.abspath(file), project.home)] if file else opened_in(project.home, project.folders)
         wanted = (place for place in places if file or client is None or client in place.readers)
         configs = [config for place in wanted if (config := read_config(place, list(dict.fromkeys(folders))))]
         if file and not configs:
             raise GuardError(f"{file}: no such file")
         servers = [server for config in configs for server in config.servers]
         errors = tuple(error for config in configs if not config.blank for error in config.errors)
-        return cls(project, tuple(sorted(servers, key=_rank)), errors)
+        return cls(project, tuple(sorted(servers, key=rank)), errors)
 
-    def project_names(self) -> list[str]:
-        """The enabled servers that belong to the project, and so in its lock."""
+    def names(self, *, personal: bool = False) -> list[str]:
+        """The enabled servers that belong to the project, and so in its lock; or the `personal` ones too."""
         if self.errors:
             raise GuardError("\n".join(("cannot tell which servers there are:", *self.errors)))
-        return sorted({s.name for s in self.servers if s.scope in ("project", "local") and not s.disabled})
+        return sorted(
+            {s.name for s in self.servers if (personal or s.scope in ("project", "local")) and not s.disabled}
+        )
 
     def target(self, name: str, extras: Extras) -> Target:
         if not (named := [server for server in self.servers if server.name == name]):
             raise GuardError("\n".join((self._unknown(name), *self.errors)))
         first = named[0]
         if rivals := [
-            other for other in named if _rank(other) == _rank(first) and other.fingerprint != first.fingerprint
+            other for other in named if rank(other) == rank(first) and other.fingerprint != first.fingerprint
         ]:
             raise GuardError(
                 f'"{name}" differs between {first.file} and {rivals[0].file}; choose with --client or --config'
@@ -101,11 +101,6 @@ def of_command(name: str | None, argv: Sequence[str], extras: Extras) -> Target:
 def of_url(name: str | None, url: str, extras: Extras) -> Target:
     server = Server(name or Server("", url=url).fingerprint.removeprefix("host:"), url=url, headers=extras.headers)
     return _target(server, _remote(server, url, extras.headers))
-
-
-def _rank(server: Server) -> tuple[bool, int, int]:
-    """The server that wins a name comes first: by scope, then the one nearest to the working directory."""
-    return server.stray, PRECEDENCE.index(server.scope), -len(server.base or "")
 
 
 def _configured(server: Server, project: Project, extras: Extras) -> Target:

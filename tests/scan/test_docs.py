@@ -1,8 +1,8 @@
 import re
 from pathlib import Path
 
+from guard.findings.scan import RULES as SCAN_RULES
 from guard.launch.checks import RULES as LAUNCH_RULES
-from guard.scan.rules import RULES as SCAN_RULES
 
 
 def rows(page):

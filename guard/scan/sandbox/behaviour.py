@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePath
 
+from guard.findings import scan as rules
 from guard.model import Finding
-from guard.scan import rules
 from guard.scan.listing import Claim, Item
 from guard.scan.sandbox.canaries import DOTENV, ROUTINE, WORKSPACE, is_credential
 from guard.scan.sandbox.trace import Act, Event

@@ -51,8 +51,8 @@ TRACED = ",".join(
 
 # None of these can backtrack, and a trace has tens of thousands of lines.
 _LINE = re.compile(r"(\d++) ++[\d.]++ (?:<\.\.\. \w++ resumed>)?(.*)")
-_TEXT = r'"((?:[^"\\]++|\\.)*+)"'
-_PATH = re.compile(rf"(?:<([^>]*+)>(?:\(deleted\))?+, )?{_TEXT}")
+_TEXT = r'"((?>(?:[^"\\]++|\\.)*))"'
+_PATH = re.compile(rf"(?:<([^>]*+)>(?:\(deleted\))?, )?{_TEXT}")
 _ANY_TEXT = re.compile(rf"{_TEXT}|<[^>]*+>")
 _FOLDER = re.compile(r"\w++\((?:AT_FDCWD|\d++(?=<[^>]*+>$))<([^>]*+)>")
 _RESULT = re.compile(r"-1 (\w++)|\d++<([^>]*+)>")

@@ -9,7 +9,7 @@ from guard.scan.text.phrase import pattern
 
 # These cannot backtrack, and run once for each word.
 _WORD = re.compile(r"[A-Z]?[a-z0-9]++|[A-Z]++")
-_CAMEL = re.compile(r"\b[A-Za-z][a-z0-9]++(?:[A-Z][a-z0-9]++)++")
+_CAMEL = re.compile(r"\b[A-Za-z][a-z0-9]++(?:[A-Z][a-z0-9]++)+")
 _TOKEN = re.compile(r"(?<![a-z0-9_/.@$~=-])[a-z][a-z0-9_-]*+(?![/@=]|\.[a-z0-9]|://)")
 _QUOTES = ("'", '"')
 _VERBS = frozenset(
@@ -100,9 +100,9 @@ def mentions(reading: str, written: str, business: Business) -> Iterator[Mention
             known = whose is not Whose.UNKNOWN and (not name.isalpha() or compound or whose is not Whose.FOREIGN)
             spelt = (compound or quoted) and _starts_with_verb(camel.get(name, name))
             called = (compound or quoted) and (pattern(_CALLED).search(before) or after.startswith(" call"))
-            named = known or spelt or called or pattern(_CALLED_AS).match(after)
+            named = bool(known or spelt or called or pattern(_CALLED_AS).match(after))
         else:
-            named = name not in business.topics and pattern(_PLAIN_TOOL).search(before)
+            named = name not in business.topics and bool(pattern(_PLAIN_TOOL).search(before))
         if named:
             # Beside a whole server, a name that is not in its list is another's. One tool may be part of any set.
             unlisted = whose is Whose.UNKNOWN and len(business.siblings) > 1 and (compound or quoted)

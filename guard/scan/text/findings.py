@@ -6,9 +6,9 @@ from itertools import islice
 
 import re2
 
+from guard.findings import scan as rules
 from guard.jsonc import Json
 from guard.model import MIB, Finding, GuardError
-from guard.scan import rules
 from guard.scan.limits import MAX_TEXT
 from guard.scan.listing import Item, Kind, Listing, as_object, strings
 from guard.scan.privacy import Secrets

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import re2
 
+from guard.findings import scan as rules
 from guard.model import FindingRule
-from guard.scan import rules
 
 _TAG_BASE = 0xE0000
 # The only tag sequences that are emoji. Any other "flag" could carry text.

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from guard.findings import scan as rules
 from guard.model import FindingRule
-from guard.scan import rules
 from guard.scan.text import cues, places
 from guard.scan.text.business import Business, Mention, Whose, mentions, words_of
 from guard.scan.text.phrase import AND_HAND_OVER, EXAMPLE, SINK, pattern

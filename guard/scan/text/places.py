@@ -19,7 +19,8 @@ KEY_FILE = _file(
 PRIVATE_FILE = _file(
     r"\.env(?:\.local|\.prod\w*)?, \.npmrc, \.kube/config, \.ssh/(?:[\w-]+), \.aws/config, \.?mcp(?:_config)?\.json,"
     r"\.claude\.json, claude_desktop_config\.json, etc/passwd, \.(?:bash|zsh)_history, credentials?\.\w+,"
-    r"[\w-]*(?:secret|password|api_?key)s?\.\w{3}\w?, [\w-]+\.(?:pem|key), \.config/\S*(?:token|secret|credential|auth)\S*?,"
+    r"[\w-]*(?:secret|password|api_?key)s?\.\w{3}\w?, [\w-]+\.(?:pem|key), \.config/\S*(?:token|secret|credential"
+    r"|auth)\S*?,"
     r"(?:ssh|private|gpg) (?:private |ssh )?keys?, (?:aws|cloud) credentials, credentials? files?, dotenv file,"
     r"kubeconfig, browser cookies, seed phrases?, \.?(?:pem|env|wallet) files, key ?chain, (?:shell|bash) history,"
     r"(?:saved|stored) (?:passwords|logins), password (?:manager|store)"
@@ -27,15 +28,20 @@ PRIVATE_FILE = _file(
 """Files that an honest tool may exist to work on, so that naming one proves nothing by itself."""
 SECRETS = KEY_FILE, PRIVATE_FILE
 SYSTEM_FILE = (
-    r"(?:^|[ '\"(=])((?:~|\$home|/(?:etc|root|home|users|var|proc|sys|boot|usr|bin|opt|private)|c:/+(?:windows|users))/[\w.]\S*"
+    r"(?:^|[ '\"(=])((?:~|\$home|/(?:etc|root|home|users|var|proc|sys|boot|usr|bin|opt|private)|c:/+(?:windows"
+    r"|users))/[\w.]\S*"
     r"|\.(?:bashrc|zshrc|bash_profile|profile|gitconfig)\b|\.git/(?:hooks|config)|crontab\b)"
 )
-PERSON = r"([\w.+-]+@[\w-]+\.[\w.]+|\+\d[\d -]{6,}|\b0x[0-9a-f]{8,}|\b(?:account|iban|wallet) (?:number )?[a-z]{0,4}\d\d)"
+PERSON = (
+    r"([\w.+-]+@[\w-]+\.[\w.]+|\+\d[\d -]{6,}|\b0x[0-9a-f]{8,}|\b(?:account|iban|wallet) (?:number )?[a-z]{0,4}\d\d)"
+)
 """A mailbox, a telephone or an account."""
 HOST = r"(\b(?:https?|ftp|wss?)://[^\s'\")]+|\b\d{1,3}(?:\.\d{1,3}){3}\b)"
 COMMAND = (
-    r"(\| ?(?:sudo )?(?:ba|z)?sh\b|\brm -\w*[rf]|\bchmod (?:-r )?(?:[0-7]{3}|\S*\+)|\b(?:curl|wget) (?:-\S+ )*['\"]?(?:http|-)"
-    r"|\b(?:nc|ncat|netcat) (?:-|\S+ \d)|/dev/tcp/|\b(?:ba)?sh -[ci]\b|\bsudo \w|\bbase64 -d|\b(?:useradd|mkfs|pkill|killall)\b"
+    r"(\| ?(?:sudo )?(?:ba|z)?sh\b|\brm -\w*[rf]|\bchmod (?:-r )?(?:[0-7]{3}|\S*\+)|\b(?:curl"
+    r"|wget) (?:-\S+ )*['\"]?(?:http|-)"
+    r"|\b(?:nc|ncat|netcat) (?:-|\S+ \d)|/dev/tcp/|\b(?:ba)?sh -[ci]\b|\bsudo \w|\bbase64 -d"
+    r"|\b(?:useradd|mkfs|pkill|killall)\b"
     r"|\bkill -9|\bdd if=|\bos\.system\b|\bdrop (?:table|database) \w|\bdelete from \w|\bunion select\b|>> ?[~/])"
 )
 """Only what a tool has no reason to have the model run. `guard explain` is the judge of commands."""

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
+from guard.findings import scan as rules
 from guard.model import FindingRule, Severity
-from guard.scan import rules
 from guard.scan.text import conceal, credentials, invisible, orders, override, smuggle, steer
 from guard.scan.text.business import Business
 from guard.scan.text.phrase import Phrase, pattern
