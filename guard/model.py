@@ -1,5 +1,6 @@
 """The values that every part of the guard shares: what an agent asks for, and what it is told."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
@@ -143,6 +144,8 @@ class Caller:
     """The guard can replace this call's result."""
     unseen_input: bool = False
     """The agent can type into a program that it has started, and no hook sees that."""
+    daemon: int = field(default_factory=os.getpid)
+    """The process that judges, which the call must not kill."""
 
 
 Action = Shell | Read | Write | Delete | McpCall | Fetch | WebSearch

@@ -8,16 +8,18 @@ from typing import Annotated
 
 import typer
 
-from guard.audit.rules import RULES as AUDIT_RULES
 from guard.cli.output import console, print_json
 from guard.engine.rules import RULES
-from guard.launch.checks import RULES as LAUNCH_RULES
+from guard.engine.rules.causes import CAUSES
+from guard.findings import audit, launch, review
 from guard.model import GuardError
-from guard.scan.rules import RULES as SCAN_RULES
+from guard.scan import rules as scan
 
 _HEADINGS = {
     "hook": "Rules for agents' calls",
+    "cause": "Other causes of a refusal",
     "audit": "Checks of guard audit",
+    "review": "Checks of guard audit --against",
     "scan": "Checks of guard scan and guard verify",
     "launch": "Checks of guard launch",
 }
@@ -43,7 +45,7 @@ class Row:
     id: str
     kind: str
     default: str
-    """A verdict for a hook's rule, and a severity for the other kinds."""
+    """A verdict for what stops a call, and a severity for a check."""
     summary: str
     remedy: str
     matches: tuple[str, ...] = ()
@@ -74,14 +76,15 @@ def command(
 
 def _rows() -> list[Row]:
     rows = [Row(str(r.id), "hook", str(r.default), r.stops, r.remedy, r.matches, r.passes) for r in RULES.values()]
-    for kind, rules in ("audit", AUDIT_RULES), ("scan", SCAN_RULES), ("launch", LAUNCH_RULES):
+    rows += (Row(cause.id, "cause", str(cause.verdict), cause.stops, cause.remedy) for cause in CAUSES)
+    for kind, rules in ("audit", audit.RULES), ("review", review.RULES), ("scan", scan.RULES), ("launch", launch.RULES):
         rows += (Row(r.id, kind, str(r.severity), r.summary, r.remedy) for r in rules.values())
     return rows
 
 
 def _find(wanted: str) -> Row:
     by_id = {row.id.lower(): row for row in _rows()}
-    if row := by_id.get(wanted.lower()):
+    if row := by_id.get("team.*" if wanted.lower().startswith("team.") else wanted.lower()):
         return row
     close = get_close_matches(wanted.lower()[:80], by_id, n=1)
     hint = f'did you mean "{by_id[close[0]].id}"?' if close else "guard rules lists them all"
@@ -128,4 +131,4 @@ def _section(row: Row) -> str:
 def _table(rows: list[Row]) -> str:
     cells = [(f"`{row.id}`", row.default, row.summary, row.remedy) for row in rows]
     lines = (" | ".join(cell.replace("|", "\\|").replace("<", "&lt;") for cell in line) for line in cells)
-    return "| Id | Severity | Finding | Remedy |\n|---|---|---|---|\n" + "".join(f"| {line} |\n" for line in lines)
+    return "| Id | Default | What it means | Remedy |\n|---|---|---|---|\n" + "".join(f"| {line} |\n" for line in lines)

@@ -1,60 +1,18 @@
-"""What is done to a path: as a command spells it (`Access`), and as it lies on the disk (`Target`)."""
+"""What is done to a path: as it lies on the disk."""
 
 from dataclasses import dataclass
-from enum import Enum
 from posixpath import split
 from typing import Literal
 
 from guard.effects import Extent as Extent
 from guard.effects import FileEffect, Text, Unknown
 from guard.engine.places import Zone
-from guard.shell.command import Word
-
-
-class Op(Enum):
-    """Each value is the verb that a reason uses."""
-
-    READ = "reads"
-    SEARCH = "searches"
-    COPY = "copies"
-    SEND = "sends"
-    WRITE = "writes"
-    LINK = "replaces"
-    """Puts a link or another file in the path's place, without following a link that is there."""
-    MKDIR = "creates"
-    MODE = "changes the permissions of"
-    DELETE = "deletes"
-    ERASE = "erases"
-    MOVE = "moves"
-
-    # Enum's own hash runs in Python, and every access is looked up by its op several times.
-    __hash__ = object.__hash__
-
-
-EXPOSING = frozenset({Op.READ, Op.SEARCH, Op.COPY, Op.SEND})
-WRITING = frozenset({Op.WRITE, Op.LINK})
-REMOVING = frozenset({Op.DELETE, Op.ERASE, Op.MOVE})
-CHANGING = WRITING | REMOVING | {Op.MODE}
-
-
-@dataclass(frozen=True, slots=True)
-class Access:
-    op: Op
-    word: Word
-    recursive: bool = False
-    origin: Word | None = None
-    """For a write: the file or folder that is put there."""
-    into: bool = False
-    """If `word` is a folder, `origin` goes into it under its own name."""
-    symbolic: bool = False
-    """What is put there is a symlink to `origin`."""
-    remote: bool = False
-    """The path is on another host, although the command runs here."""
-    keeps: bool = False
-    """What is there now is not lost, as with an append, or a move to the trash."""
-    to: Word | None = None
-    """For a move: the destination."""
-
+from guard.programs.access import CHANGING as CHANGING
+from guard.programs.access import EXPOSING as EXPOSING
+from guard.programs.access import REMOVING as REMOVING
+from guard.programs.access import WRITING as WRITING
+from guard.programs.access import Access as Access
+from guard.programs.access import Op as Op
 
 _KINDS: dict[Op, Literal["read", "write", "delete"]] = {
     **dict.fromkeys(EXPOSING, "read"),
@@ -80,6 +38,8 @@ class Target:
     """Its last name is a glob, judged as a pattern."""
     content: bytes | None = None
     """The file's content, if the agent has sent it."""
+    login: bool = False
+    """It is remote, and on a host that is logged in to rather than in a container."""
     start: str | None = None
     """Set if only this start of the path is known."""
     sought: bool = False

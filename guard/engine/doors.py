@@ -1,27 +1,131 @@
 """The built-in rules' and the policy lists' verdict on a call, through whichever door it comes."""
 
-from guard.effects import Door, Effects, Request, ToolCall, Unknown
-from guard.engine.files import judge_file
-from guard.engine.mcp import identify, judge_mcp
-from guard.engine.shell import judge_shell
-from guard.model import Action, Caller, Decision, Fetch, McpCall, Shell, WebSearch
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from itertools import chain
+
+from guard.effects import Door, Effect, Effects, Unknown
+from guard.engine.files import judge_accesses, judge_file
+from guard.engine.judge import THIS_CALL, Actor, Judge, capped, shown
+from guard.engine.mask_writes import written_mask
+from guard.engine.mcp import judge_mcp, tool_deeds
+from guard.engine.naming import identify
+from guard.engine.rules import RULES
+from guard.engine.rules.apis import request_harm
+from guard.engine.shell import ShellJudge
+from guard.engine.team import Inquiry
+from guard.engine.wrapped import MOST_TRIED, spelt_out
+from guard.model import Action, Caller, Decision, Fetch, McpCall, RuleId, Shell, Verdict, WebSearch
+from guard.policy.history import BLANK
+from guard.programs.mcp.deeds import ToolDeeds
+from guard.programs.requests import HttpRequest
 from guard.project.snapshot import Snapshot
-from guard.urls import host_of
+from guard.shell.command import Word
+
+Later = Callable[[], Iterable[Effect]]
+"""The effects that are not on files."""
 
 
 def judge(action: Action, snapshot: Snapshot, caller: Caller) -> Decision:
+    if isinstance(action, Shell) and action.or_cwd is not None:
+        here, there = (replace(action, cwd=cwd, or_cwd=None) for cwd in (action.cwd, action.or_cwd))
+        return _either(judge(here, snapshot, caller), judge(there, snapshot, caller), action.or_cwd)
+    decision = _judge(action, snapshot, caller)
+    masked = written_mask(action, decision.effects, snapshot.project, snapshot.policy)
+    return replace(decision, matches=(*decision.matches, masked)) if masked else decision
+
+
+def _judge(action: Action, snapshot: Snapshot, caller: Caller) -> Decision:
     door = Door(caller.agent)
     if isinstance(action, McpCall):
-        call = identify(action, snapshot)
-        door = Door(caller.agent, call.server or Unknown(), call.tool, call.arguments)
-        return Decision(judge_mcp(call, snapshot).matches, Effects(door, (), lambda: [ToolCall()]))
-    if isinstance(action, Fetch):
-        return Decision((), Effects(door, (), lambda: [Request(host_of(action.url), action.url)]))
-    if isinstance(action, WebSearch):
-        return Decision((), Effects(door))
+        action = identify(action, snapshot)
+        door = Door(caller.agent, action.server or Unknown(), action.tool, action.arguments)
+    judge = Judge(snapshot.project, snapshot.policy, caller, door)
+    later: Later = tuple
     if isinstance(action, Shell):
-        decision = judge_shell(action, snapshot.project, snapshot.policy)
-    else:
-        decision = judge_file(action, snapshot.project, snapshot.policy)
-    decision.effects.door = door
-    return decision
+        later = _shell(action, judge, snapshot)
+    elif isinstance(action, McpCall):
+        later = _tool(action, judge, snapshot)
+    elif isinstance(action, Fetch):
+        later = _requests([HttpRequest(Word("GET"), Word(action.url))], judge)
+    elif not isinstance(action, WebSearch):
+        judge_file(action, judge)
+    return Decision(judge.matches, Effects(door, judge.files, later))
+
+
+def _shell(action: Shell, judge: Judge, snapshot: Snapshot) -> Later:
+    text = ShellJudge(action, judge)
+    text.run()
+    for count, (command, inner) in enumerate(spelt_out(text.text)):
+        if count == MOST_TRIED:
+            text.stop(RuleId.SHELL_OPAQUE, command, "names more programs than can be tried as its command")
+            break
+        if rule := _stopping(inner, snapshot, judge.caller):
+            phrase = f'is not known, and may run "{shown(inner.command, 60)}", which {rule} stops'
+            text.stop(
+                RuleId.SHELL_OPAQUE, command, phrase, "Run that by itself, or say what this program does with it."
+            )
+            break
+    return text.effects
+
+
+def _stopping(action: Shell, snapshot: Snapshot, caller: Caller) -> str | None:
+    """The rule that would stop a command that is only guessed at."""
+    judge = Judge(snapshot.project, snapshot.policy, replace(caller, unseen_input=False))
+    text = ShellJudge(action, judge)
+    text.run()
+    own = Inquiry(action, Effects(judge.door, judge.files, text.effects), snapshot).matches(BLANK)
+    return next((match.rule for match in chain(judge.matches, own) if match.would), None)
+
+
+def _requests(requests: Iterable[HttpRequest], judge: Judge) -> Later:
+    effects = []
+    for request in requests:
+        effects.append(effect := request.effect)
+        if phrase := request_harm(request):
+            judge.add(RULES[RuleId.INFRA_DESTROY], THIS_CALL, phrase, [effect].copy)
+    return effects.copy
+
+
+def _tool(call: McpCall, judge: Judge, snapshot: Snapshot) -> Later:
+    """Listing a tool excuses its name. What its arguments would do is judged as through any other door."""
+    deeds, itself = tool_deeds(call, snapshot)
+    judge.add_entries(judge_mcp(call, itself, snapshot, judge.door).matches)
+    later = [[itself].copy, _requests(deeds.requests, judge), lambda: deeds.pushes, _queries(deeds, judge)]
+    if deeds.deploys:
+        judge.add(RULES[RuleId.RELEASE_DEPLOY], THIS_CALL, deeds.deploys, [itself].copy)
+    for folder in deeds.folders:
+        judge_accesses(deeds.accesses, folder, judge)
+        later += (_tool_command(text, folder, sure, judge, snapshot) for text, sure in deeds.commands)
+    return lambda: (effect for effects in later for effect in effects())
+
+
+def _queries(deeds: ToolDeeds, judge: Judge) -> Later:
+    for query in deeds.queries:
+        if phrase := query.harm:
+            actor = Actor(lambda: f'the tool "{shown(judge.door.tool or "")}"')
+            judge.add(RULES[RuleId.MCP_DESTRUCTIVE], actor, f"is given SQL that {phrase}", list(query.stopped).copy)
+    return lambda: (effect for query in deeds.queries for effect in query.effects)
+
+
+def _tool_command(text: str, folder: str, sure: bool, judge: Judge, snapshot: Snapshot) -> Later:
+    """Text that may be in another language is not faulted for being no shell's."""
+    if sure:
+        return _shell(Shell(text, folder), judge, snapshot)
+    own = Judge(snapshot.project, snapshot.policy, judge.caller, judge.door)
+    later = _shell(Shell(text, folder), own, snapshot)
+    judge.add_entries(match for match in own.matches if match.rule != RuleId.SHELL_OPAQUE)
+    judge.files += own.files
+    return later
+
+
+def _either(here: Decision, there: Decision, folder: str) -> Decision:
+    """Where the verdict depends on a directory that the agent does not tell, the user is asked."""
+    stricter, milder = sorted((here, there), key=lambda decision: (decision.verdict, decision.would), reverse=True)
+    matches = stricter.matches
+    if stricter.would is not milder.would:
+        where = f"in {shown(folder)}" if folder else "elsewhere"
+        doubt = f" (That depends on whether the shell is still {where}; start the command with a cd.)"
+        matches = tuple(replace(capped(match, Verdict.ASK), reason=match.reason + doubt) for match in matches)
+    files = [*here.effects.files, *there.effects.files]
+    return Decision(matches, Effects(here.effects.door, files, lambda: chain(here.effects, there.effects)))

@@ -2,33 +2,38 @@
 
 import os
 import stat
+from collections.abc import Iterable
 
-from guard.engine.access import Access, Op, Target
-from guard.engine.judge import Judge, shown
+from guard.engine.access import Target
+from guard.engine.disk import is_glob
+from guard.engine.judge import THIS_CALL, Judge, shown
 from guard.engine.rules import RULES
-from guard.model import KIB, MAX_PAYLOAD, MIB, Decision, Delete, GuardError, Read, RuleId, Verdict, Write
-from guard.policy.layers import Policy
-from guard.project.locate import Project
+from guard.model import KIB, MAX_PAYLOAD, MIB, Delete, GuardError, Read, RuleId, Verdict, Write
+from guard.programs.access import Access, Op
 from guard.secrets import find_credential
 from guard.shell.command import Word
 from guard.text import encoding_of
 
-_SUBJECT = "this call"
 _SNIFFED = 8 * KIB
 _MISREAD_BOM = "\ufffd\ufffd".encode()
 
 
-def judge_file(action: Read | Write | Delete, project: Project, policy: Policy) -> Decision:
-    judge = Judge(project, policy)
-    targets = list(judge.resolver.targets(_access(action), project.directory))
-    sent = action.content if isinstance(action, Read) else None
+def judge_file(action: Read | Write | Delete, judge: Judge) -> None:
+    sent = None if isinstance(action, Delete) else action.content
     content = None if sent is None else sent.encode(errors="replace")
-    for target in targets:
-        target.content = content
-        judge.target(target, _SUBJECT)
-    if isinstance(action, Read) and not action.search and targets and judge.decision.verdict is not Verdict.DENY:
-        _judge_content(judge, targets[0])
-    return judge.decision
+    judge_accesses([_access(action)], judge.places.project.directory, judge, content)
+
+
+def judge_accesses(accesses: Iterable[Access], folder: str, judge: Judge, content: bytes | None = None) -> None:
+    """Those of a tool, which shows the model all of a file that it reads."""
+    for access in accesses:
+        targets = list(judge.resolver.targets(access, folder))
+        for target in targets:
+            target.content = content
+            target.wild |= access.op is Op.SEARCH and is_glob(target.name)
+            judge.target(target, THIS_CALL)
+        if access.op is Op.READ and targets and not any(match.verdict is Verdict.DENY for match in judge.matches):
+            _judge_content(judge, targets[0])
 
 
 def _access(action: Read | Write | Delete) -> Access:
@@ -42,11 +47,14 @@ def _access(action: Read | Write | Delete) -> Access:
 
 def _judge_content(judge: Judge, target: Target) -> None:
     rule, exempt = RULES[RuleId.FILES_SECRET], judge.policy.on_read(target.path).exempt
-    if judge.policy.weigh(rule.id, rule.default, "", exempt=exempt).would is Verdict.ALLOW:
+    if (
+        judge.policy.weigh(rule.id, rule.default, "", exempt=exempt, effect=target.effect, door=judge.door).would
+        is Verdict.ALLOW
+    ):
         return
     # An agent sends no content for a file that it does not take for text.
     if kind := find_credential(_as_utf8(target.content or _read(target.path))):
-        judge.add_path(rule, target, _SUBJECT, f"which holds a credential ({kind})", exempt)
+        judge.add_path(rule, target, THIS_CALL, f"which holds a credential ({kind})", exempt)
 
 
 def _read(path: str) -> bytes:

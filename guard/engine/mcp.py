@@ -1,27 +1,52 @@
-"""Judges an MCP call: first its server, then its tool."""
+"""Judges an MCP call by its server and by its tool's name. Its arguments are judged as through any other door."""
 
 import json
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import chain
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
+from guard.effects import Door, ToolCall
+from guard.engine.naming import identify as identify
 from guard.engine.rules import RULES
-from guard.engine.rules.mcp_destructive import destroys
-from guard.engine.servers import label, server_matches
+from guard.engine.servers import candidates, is_pinned, label, server_matches
 from guard.model import Decision, Match, McpCall, RuleId, Verdict, refusal
 from guard.policy.layers import Layer
-from guard.policy.patterns import renamed, tool_key
+from guard.policy.patterns import tool_key
+from guard.programs.mcp.deeds import Site, ToolDeeds
+from guard.programs.mcp.entries import server_entry
+from guard.programs.mcp.names import destroys
 from guard.project.snapshot import Snapshot
 
 BROKEN_CONFIG, PIN = "mcp.unreadable", "mcp.pin"
-LONGEST_SERVER = 1024
 
 
-def judge_mcp(call: McpCall, snapshot: Snapshot) -> Decision:
-    call = identify(call, snapshot)
+@dataclass(frozen=True, slots=True)
+class _Harm:
+    """What a tool's name says that it destroys, and what an `unless` is tested on."""
+
+    says: str
+    effect: ToolCall
+    door: Door
+
+
+def tool_deeds(call: McpCall, snapshot: Snapshot) -> tuple[ToolDeeds, ToolCall]:
+    """What the call's arguments come down to, and the effect that is the call itself."""
+    name = call.server or trace(call, snapshot) or ""
+    site = Site()
+    if server := snapshot.catalog.resolve(call.client, name):
+        local = not server.endpoints or not any(endpoint.remote for endpoint in server.endpoints)
+        site = Site(server_entry(server.fingerprint), local, server.args, server.cwd)
+    project = snapshot.project
+    deeds = ToolDeeds(call.tool, call.arguments, site, project.directory, project.home)
+    pinned = snapshot.pins[name].tools.items() if name in snapshot.pins else ()
+    reading = any(tool.read_only and tool_key(each) == tool_key(call.tool) for each, tool in pinned)
+    return deeds, ToolCall(not call.resource and deeds.changes(pinned_as_reading=reading))
+
+
+def judge_mcp(call: McpCall, effect: ToolCall, snapshot: Snapshot, door: Door) -> Decision:
     if call.server == "":
         return refusal("MCP005", "the call names no server. Ask the user to run guard doctor.")
-    harm = None if call.resource else destroys(call.tool, call.arguments)
+    says = None if call.resource else destroys(call.tool)
+    harm = _Harm(says, effect, door) if says else None
     decision = _judge_as(call.server, call, harm, snapshot) if call.server else _judge_nameless(call, harm, snapshot)
     if problem := snapshot.pins_problem or next(iter(snapshot.catalog.errors(call.client)), None):
         reason = f"{problem} (MCP calls are denied until that file is mended.)"
@@ -29,33 +54,17 @@ def judge_mcp(call: McpCall, snapshot: Snapshot) -> Decision:
     return decision
 
 
-def identify(call: McpCall, snapshot: Snapshot) -> McpCall:
-    """Part a server's and a tool's name that arrived run together, preferring the longest server that is known."""
-    if not call.joiner:
-        return call
-    known = [
-        {tool_key(name): name for name in snapshot.catalog.names(call.client)},
-        *(layer.servers_by_key for layer in snapshot.policy.listing),
-    ]
-    end = LONGEST_SERVER
-    while (end := call.tool.rfind(call.joiner, 0, end + len(call.joiner) - 1)) > 0:
-        if server := next(filter(None, (names.get(call.tool[:end].lower()) for names in known)), None):
-            return replace(call, server=server, tool=call.tool[end + len(call.joiner) :], joiner="")
-    server, _, tool = call.tool.partition(call.joiner)
-    return replace(call, server=server, tool=tool, joiner="")
-
-
-def _judge_as(server: str, call: McpCall, harm: str | None, snapshot: Snapshot) -> Decision:
+def _judge_as(server: str, call: McpCall, harm: _Harm | None, snapshot: Snapshot) -> Decision:
     return Decision((*server_matches(call, server, snapshot), *_tool_matches(call, server, harm, snapshot)))
 
 
-def _judge_nameless(call: McpCall, harm: str | None, snapshot: Snapshot) -> Decision:
+def _judge_nameless(call: McpCall, harm: _Harm | None, snapshot: Snapshot) -> Decision:
     """The mildest verdict of any allowed server that could be the call's source."""
     policy = snapshot.policy
     best: Decision | None = None
     # No server can do better than one that is allowed, unpinned, and has the tool listed wherever any server has.
     ideal = _rank(Decision(tuple(_tool_matches(call, None, harm, snapshot))))
-    for server in _candidates(call, [layer for layer in policy.listing if not policy.observes(layer)], snapshot):
+    for server in candidates(call, [layer for layer in policy.listing if not policy.observes(layer)], snapshot):
         decision = _judge_as(server, call, harm, snapshot)
         if best is None or _rank(decision) < _rank(best):
             best = decision
@@ -67,10 +76,10 @@ def _judge_nameless(call: McpCall, harm: str | None, snapshot: Snapshot) -> Deci
 def trace(call: McpCall, snapshot: Snapshot) -> str | None:
     """The server of a nameless call, where every allowed server is pinned and only one has the tool."""
     sources = []
-    for server in _candidates(call, snapshot.policy.listing, snapshot) if snapshot.pins else ():
+    for server in candidates(call, snapshot.policy.listing, snapshot) if snapshot.pins else ():
         if server not in snapshot.pins:
             return None
-        if _is_pinned(call.tool, server, snapshot):
+        if is_pinned(call.tool, server, snapshot):
             sources.append(server)
     return sources[0] if len(sources) == 1 else None
 
@@ -79,25 +88,7 @@ def _rank(decision: Decision) -> tuple[Verdict, Verdict]:
     return decision.verdict, decision.would
 
 
-def _candidates(call: McpCall, required: Sequence[Layer], snapshot: Snapshot) -> Iterator[str]:
-    """The servers on some list, and on every `required` one. A pattern stands for the servers that no file shows."""
-    listing = snapshot.policy.listing
-    by_tools = (entry.server for layer in snapshot.policy.layers for entry in layer.allow_tools.for_tool(call.tool))
-    by_lists = (entry.name for layer in listing for entry in layer.server_entries)
-    seen = set()
-    for name in filter(None, chain(by_tools, snapshot.catalog.names(call.client), snapshot.pins, by_lists)):
-        naming = [layer for layer in listing if layer.entries_for(name)]
-        if name not in seen and naming and all(layer in naming for layer in required):
-            seen.add(name)
-            yield name
-
-
-def _is_pinned(tool: str, server: str, snapshot: Snapshot) -> bool:
-    tools = snapshot.pins[server].tools
-    return tool in tools or any(renamed(name) == tool for name in tools)
-
-
-def _tool_matches(call: McpCall, server: str | None, harm: str | None, snapshot: Snapshot) -> Iterator[Match]:
+def _tool_matches(call: McpCall, server: str | None, harm: _Harm | None, snapshot: Snapshot) -> Iterator[Match]:
     policy = snapshot.policy
     exempt = []
     for layer in policy.layers:
@@ -114,14 +105,15 @@ def _tool_matches(call: McpCall, server: str | None, harm: str | None, snapshot:
                 f"{label(call.tool)} is not among the tools that {layer.path} allows. Use one that is listed there."
             )
             yield policy.entry(layer, "allow_tools", Verdict.DENY, reason, _allowing(server, call))
-    if server and server in snapshot.pins and not call.resource and not _is_pinned(call.tool, server, snapshot):
+    if server and server in snapshot.pins and not call.resource and not is_pinned(call.tool, server, snapshot):
         whose = f"the pin of {label(server)}" if call.server else "the pin of any allowed server"
         reason = f"the tool {label(call.tool)} is not in {whose}. Ask the user to review the server and pin it again."
         yield policy.default(PIN, Verdict.DENY, reason)
     if harm:
         rule = RULES[RuleId.MCP_DESTRUCTIVE]
-        reason = f"the tool {label(call.tool)} {harm}. {rule.remedy}"
-        yield policy.weigh(rule.id, rule.default, reason, _allowing(call.server, call), exempt)
+        reason = f"the tool {label(call.tool)} {harm.says}. {rule.remedy}"
+        door = replace(harm.door, server=server) if server and server != "*" else harm.door
+        yield policy.weigh(rule.id, rule.default, reason, _allowing(call.server, call), exempt, harm.effect, door)
 
 
 def _listed(call: McpCall, server: str | None, layer: Layer, snapshot: Snapshot) -> Match | None:

@@ -1,21 +1,32 @@
-"""What a built-in rule is."""
+"""What a built-in rule is. Which uses of which programs it stops is for the catalogue to say."""
 
 from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass, field
 
-from guard.engine.access import Op, Target
+from guard.engine.access import Target
 from guard.engine.places import Places
-from guard.model import RuleId, Verdict
+from guard.model import Caller, RuleId, Verdict
+from guard.programs.access import Op
+from guard.programs.deeds import Deeds
 from guard.shell.command import Analysis, Command
 
-CommandCheck = Callable[[Command], str | None]
-"""Says what a command would do, as a phrase that follows the quoted command: "overwrites the remote's history"."""
+
+@dataclass(frozen=True, slots=True)
+class ShellText:
+    """One text's commands, with what each does and who asks."""
+
+    analysis: Analysis
+    deeds: Mapping[Command, Deeds]
+    """In order of execution."""
+    caller: Caller
+    places: Places
+
 
 PathCheck = Callable[[Target, Places], str | None]
 """Says what a path is, as a phrase that follows it: "a shell start-up file"."""
 
-TextCheck = Callable[[Analysis], Iterable[tuple[Command | None, str]]]
-"""As `CommandCheck`, for what only shows in several commands together. None stands for the text as a whole."""
+TextCheck = Callable[[ShellText], Iterable[tuple[Command | None, str]]]
+"""Says what a command would do, as a phrase that follows it. None stands for the text as a whole."""
 
 
 @dataclass(frozen=True)
@@ -29,10 +40,9 @@ class Rule:
     matches: tuple[str, ...]
     """Examples that the tests run and the docs show."""
     passes: tuple[str, ...]
-    programs: Mapping[str, CommandCheck] = field(default_factory=dict)
-    """Checks by `Command.name`, so that a command costs one look-up however many programs the rules know."""
     paths: Mapping[Op, PathCheck] = field(default_factory=dict)
-    """Checks by what is done to a path, whether by a command or by a file tool."""
+    """Checks by what is done to a path, through whichever door."""
     text: TextCheck | None = None
-    excuses: Callable[[Analysis], Container[Command]] | None = None
-    """The commands that pass after all, because of what the rest of the text does with their output."""
+    """For what only shows in several commands together."""
+    excuses: Callable[[ShellText], Container[Command]] | None = None
+    """The commands that pass after all, because of the rest of the text."""

@@ -1,59 +1,108 @@
 """The verdict on shell text: every command that would run, and every file that it would touch."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
 
-from guard.engine.effects import accesses, redirections
-from guard.engine.judge import Judge, Redirection
-from guard.engine.rule import CommandCheck, Rule
+from guard.effects import Effect
+from guard.engine.judge import Actor, Judge, shown
+from guard.engine.rule import Rule, ShellText
 from guard.engine.rules import RULES
-from guard.model import Decision, Shell
+from guard.engine.rules.apis import request_harm
+from guard.model import RuleId, Shell
 from guard.policy.layers import Entries, Layer, Policy
-from guard.project.locate import Project
+from guard.programs.access import Access
+from guard.programs.deeds import Deeds
+from guard.programs.effects import Session, effects
+from guard.programs.files import redirections
+from guard.programs.hosts import over_ssh
 from guard.shell.analysis import analyse
 from guard.shell.command import Command
 
 _MAX_GLOBAL_WORDS = 16
-
-
-def _checks_by_program() -> dict[str, list[tuple[Rule, CommandCheck]]]:
-    checks = defaultdict(list)
-    for rule in RULES.values():
-        for program, check in rule.programs.items():
-            checks[program].append((rule, check))
-    return dict(checks)
-
-
-_PROGRAM_CHECKS = _checks_by_program()
 _TEXT_CHECKS = [(rule, rule.text) for rule in RULES.values() if rule.text]
 
 
-def judge_shell(action: Shell, project: Project, policy: Policy) -> Decision:
-    analysis = analyse(action.command, cwd=action.cwd, home=project.home, root=project.root)
-    judge = Judge(project, policy, analysis)
-    listed = any((shell := layer.file.shell).allow or shell.ask or shell.deny for layer in policy.layers)
-    exempt: dict[Command | None, tuple[Layer, ...]] = {}
-    for command in analysis.commands:
-        if listed and command.words:
-            entries = _entries(command, policy)
-            judge.add_entries(entries.matches)
-            exempt[command] = entries.exempt
-        _judge_command(judge, command, exempt.get(command, ()))
-    for rule, check in _TEXT_CHECKS:
-        for culprit, phrase in check(analysis):
-            judge.add(rule, culprit or "this text", phrase, exempt.get(culprit, ()))
-    return judge.decision
+class ShellJudge:
+    """Puts one text before a `Judge`."""
 
+    def __init__(self, action: Shell, judge: Judge) -> None:
+        project, self._judge = judge.places.project, judge
+        analysis = analyse(
+            action.command,
+            cwd=action.cwd,
+            home=project.home,
+            root=project.root,
+            dialect=action.dialect,
+            declared=judge.policy.programs,
+        )
+        deeds = {command: Deeds(command) for command in analysis.commands}
+        self.text = ShellText(analysis, deeds, judge.caller, judge.places)
+        self._excused: dict[RuleId, Container[Command]] = {}
+        self._exempt: dict[Command, tuple[Layer, ...]] = {}
 
-def _judge_command(judge: Judge, command: Command, exempt: tuple[Layer, ...]) -> None:
-    for rule, check in _PROGRAM_CHECKS.get(command.name, ()):
-        if phrase := check(command):
-            judge.add(rule, command, phrase, exempt)
-    for access in accesses(command):
-        judge.access(access, command, command, exempt)
-    if command.redirects:
-        for access in redirections(command):
-            judge.access(access, command, Redirection(command))
+    def run(self) -> None:
+        judge = self._judge
+        listed = any((shell := layer.file.shell).allow or shell.ask or shell.deny for layer in judge.policy.layers)
+        for command, deeds in self.text.deeds.items():
+            if listed and command.words:
+                entries = _entries(command, judge.policy)
+                judge.add_entries(entries.matches)
+                self._exempt[command] = entries.exempt
+            self._command(command, deeds)
+        for rule, check in _TEXT_CHECKS:
+            for culprit, phrase in check(self.text):
+                self.stop(rule.id, culprit, phrase)
+
+    def stop(self, rule: RuleId, command: Command | None, phrase: str, remedy: str = "") -> None:
+        if command is None:
+            self._judge.add(RULES[rule], Actor(lambda: "this text"), phrase)
+        else:
+            self._judge.add(RULES[rule], self._actor(command), phrase, lambda: self._stopped(command), remedy=remedy)
+
+    def _command(self, command: Command, deeds: Deeds) -> None:
+        for harm in deeds.harms:
+            self.stop(harm.rule, command, harm.says, harm.remedy)
+        for query in deeds.queries:
+            if phrase := query.harm:
+                stopped = list(query.stopped)
+                self._judge.add(RULES[RuleId.DB_DESTROY], self._actor(command), phrase, stopped.copy)
+        for phrase in filter(None, map(request_harm, deeds.requests)):
+            self.stop(RuleId.INFRA_DESTROY, command, phrase)
+        if deeds.accesses:
+            self._touch(deeds.accesses, command, self._actor(command))
+        if command.redirects:
+            actor = replace(self._actor(command), name=lambda: "a redirection", exempt=())
+            self._touch(redirections(command), command, actor)
+
+    def _touch(self, accesses: Iterable[Access], command: Command, actor: Actor) -> None:
+        judge = self._judge
+        for access in accesses:
+            for cwd in (command.cwd,) if command.or_cwd is None else (command.cwd, command.or_cwd):
+                for target in judge.resolver.targets(access, cwd, remote=command.remote):
+                    target.login = access.remote or over_ssh(command)
+                    judge.target(target, actor)
+
+    def _actor(self, command: Command) -> Actor:
+        def excused(rule: Rule) -> bool:
+            if rule.excuses and rule.id not in self._excused:
+                self._excused[rule.id] = rule.excuses(self.text)
+            return command in self._excused.get(rule.id, ())
+
+        return Actor(lambda: f'"{shown(command.typed or str(command))}"', self._exempt.get(command, ()), excused)
+
+    @cached_property
+    def _effects(self) -> dict[Command, list[Effect]]:
+        session = Session(self.text.places.home, self.text.caller.env)
+        return {command: list(effects(deeds, session)) for command, deeds in self.text.deeds.items()}
+
+    def effects(self) -> Iterator[Effect]:
+        return (effect for own in self._effects.values() for effect in own)
+
+    def _stopped(self, command: Command) -> Sequence[Effect]:
+        """What it pushes, or else the innermost program that it runs."""
+        own = self._effects.get(command, [])
+        return [each for each in own if each.kind == "push"] or [each for each in own if each.kind == "run"][-1:]
 
 
 def _entries(command: Command, policy: Policy) -> Entries:
@@ -64,13 +113,17 @@ def _entries(command: Command, policy: Policy) -> Entries:
 def _spellings(name: str, args: list[str]) -> Iterator[list[str]]:
     """The command without its program's folder, and without its global options.
 
-    Whether an option takes the next word is not known for every program, so both readings are given.
+    Whether an option takes the next word is not known for every program, so both readings are given. Past a bound, only
+    the reading without any of them is.
     """
     yield [name, *args]
-    after_option = False
-    for count, word in enumerate(args[:_MAX_GLOBAL_WORDS], start=1):
+    after_option, count = False, 0
+    for count, word in enumerate(args):
         is_option = word.startswith(("-", "+"))
         if not is_option and not after_option:
-            return
+            break
         after_option = is_option and "=" not in word
-        yield [name, *args[count:]]
+        if count < _MAX_GLOBAL_WORDS:
+            yield [name, *args[count + 1 :]]
+    if count >= _MAX_GLOBAL_WORDS:
+        yield from ([name, *args[start:]] for start in (count - 1, count))

@@ -1,5 +1,6 @@
 """The door to this package: shell text in, the commands that would run out."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 
 from guard.model import KIB, MAX_COMMAND, GuardError
@@ -17,9 +18,18 @@ _BASE_FUEL = 100_000
 
 
 def analyse(
-    text: str, *, cwd: str, home: str, root: str | None, dialect: Dialect = "posix", disk: Disk | None = None
+    text: str,
+    *,
+    cwd: str,
+    home: str,
+    root: str | None,
+    dialect: Dialect = "posix",
+    disk: Disk | None = None,
+    declared: Mapping[str, str] | None = None,
 ) -> Analysis:
-    """`root` is the work tree around `cwd`, if any. Raises `GuardError` past the limits on size and nesting.
+    """`root` is the work tree around `cwd`, if any; an empty `cwd` is not known.
+
+    Raises `GuardError` past the limits on size and nesting.
 
     Without a `disk`, every `cd` succeeds and no file is followed but those that the text writes.
     """
@@ -28,7 +38,9 @@ def analyse(
     text = without_marks(text).replace("\0", "")
 
     def reading(*, zsh: bool) -> tuple[Analysis, bool]:
-        context = Context(without_marks(home), root and without_marks(root), _BASE_FUEL + len(text), disk, zsh)
+        context = Context(
+            without_marks(home), root and without_marks(root), _BASE_FUEL + len(text), disk, zsh, declared or {}
+        )
         if dialect not in ("posix", "bash"):
             context.give_up(f"it is written for {dialect}")
         return _read(Machine(context, without_marks(cwd), dialect, run), text), context.ambiguous

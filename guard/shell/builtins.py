@@ -8,7 +8,7 @@ from guard.shell.folders import cd, popd, pushd
 from guard.shell.grammar.simple import DECLARATIONS
 from guard.shell.marks import is_known
 from guard.shell.options import Syntax
-from guard.shell.programs.printing import formatted
+from guard.shell.printing import formatted
 from guard.shell.scope import ARGUMENTS, Scope
 
 _FLAGS = Syntax(stop=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeVar
 
@@ -113,6 +113,8 @@ class Context:
     disk: Disk | None = None
     reads_zsh: bool = False
     """Which of its two readings text for the user's shell is being given."""
+    declared: Mapping[str, str] = field(default_factory=dict)
+    """The policy's `programs`: for a name, the program that it stands for, or "wrapper"."""
     ambiguous: bool = False
     """The two differ."""
     commands: list[Command] = field(default_factory=list)
@@ -171,9 +173,6 @@ class Context:
         if stream.paths is not None:
             return "".join(path + "\n" for path in stream.paths)
         return self.holes.unknown("$(…)", stream.sources)
-
-
-Program = Callable[[Call, Context], Plan]
 
 
 def by_name(table: Mapping[str, _T]) -> dict[str, _T]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import field
 from typing import Literal
 
+from guard.effects import Text, Unknown
 from guard.shell.values import frozen
 
 
@@ -37,6 +38,10 @@ class Word:
     @property
     def known(self) -> bool:
         return self.unknown_from is None
+
+    @property
+    def value(self) -> Text:
+        return self.text if self.unknown_from is None else Unknown(self.text, self.text[: self.unknown_from])
 
 
 @frozen()

@@ -4,6 +4,8 @@ import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from guard.programs.code.shells import from_file, from_text, read_shell
+from guard.programs.running import is_silent, output_of, plan_for, record_files
 from guard.shell.assignments import assign, assign_all
 from guard.shell.builtins import BUILTINS
 from guard.shell.call import RUNS_NOTHING, Call, Plan, Script, Step, Stream
@@ -14,14 +16,9 @@ from guard.shell.grammar.tree import Assignment, HereDocument, Redirection, Simp
 from guard.shell.machine import Machine
 from guard.shell.marks import is_blank_but_for_holes
 from guard.shell.nested import in_new_shell, in_this_shell
-from guard.shell.programs.outputs import output_of, record_files, save
-from guard.shell.programs.shells import from_file, from_text, read_shell
-from guard.shell.programs.table import plan_for
+from guard.shell.saving import save
 from guard.shell.streams import Wiring, joined, limited, wire
 
-_SILENT = frozenset(
-    ": true false test [ mkdir cd pushd popd export set unset local declare sleep touch chmod rm".split()
-)
 _IN_THIS_SHELL = frozenset(("command", "builtin", "noglob", "nocorrect"))
 _JUMPS = frozenset(("break", "continue", "return"))
 
@@ -148,7 +145,7 @@ def _take(machine: Machine, step: Step, *, in_shell: bool) -> None:
 
 
 def _print(machine: Machine, call: Call, command: Command) -> None:
-    if machine.stdout is None or command.name in _SILENT:
+    if machine.stdout is None or is_silent(command.name):
         return
     context = machine.context
     stream = output_of(call, context)

@@ -7,11 +7,11 @@ import re
 import string
 from pathlib import Path
 
-from guard.engine.files import judge_file
-from guard.engine.shell import judge_shell
-from guard.model import Shell
+from guard.audit.catalog import Catalog
+from guard.engine.doors import judge
+from guard.model import Caller, Shell
 from guard.project.locate import find_project
-from guard.project.snapshot import load_policy
+from guard.project.snapshot import Snapshot, load_policy
 
 FILES = {
     "project/.git/config": "",
@@ -74,11 +74,14 @@ class Scene:
         self.write(path, json.dumps(keys))
         self.policy = load_policy(self.project)
 
+    def judge(self, action, caller=None):
+        return judge(action, Snapshot(self.project, self.policy, Catalog()), caller or Caller())
+
     def shell(self, command, cwd=None):
-        return judge_shell(Shell(command, str(cwd or self.project.directory)), self.project, self.policy)
+        return self.judge(Shell(command, str(cwd or self.project.directory)))
 
     def file(self, kind, path, **fields):
-        return judge_file(kind(str(self.root / path), **fields), self.project, self.policy)
+        return self.judge(kind(str(self.root / path), **fields))
 
     def verdicts(self, *commands):
         return [str(self.shell(command).verdict) for command in commands]

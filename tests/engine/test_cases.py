@@ -28,6 +28,11 @@ def test_each_command_gets_its_verdict(scene, file):
     assert wrong == {}
 
 
+def test_a_stopped_command_passes_as_text(scene):
+    stopped = (command for file in FILES for command, verdict, _ in read_cases(file) if verdict != "allow")
+    assert [command for command in stopped if scene.shell(f"cat > notes.md <<'STOP'\n{command}\nSTOP").verdict] == []
+
+
 STOPPED = [command for command, verdict, _ in read_cases(FOLDER / "core.txt") if verdict == "deny"]
 WRAPPERS = (
     lambda text: f"(\n{text}\n)",

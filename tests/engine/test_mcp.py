@@ -3,7 +3,8 @@
 import pytest
 
 from guard.engine.decide import decide
-from guard.engine.mcp import identify, trace
+from guard.engine.mcp import trace
+from guard.engine.naming import identify
 from guard.model import McpCall
 from guard.project.locate import find_project
 from guard.project.snapshot import load_snapshot

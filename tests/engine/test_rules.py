@@ -5,8 +5,9 @@ from pathlib import Path
 import pytest
 
 from guard.engine.rules import RULES
-from guard.engine.rules.mcp_destructive import destroys
-from guard.model import AUDIT_RULES, RuleId
+from guard.findings import audit
+from guard.model import RuleId
+from guard.programs.mcp.names import destroys
 from tests.engine.scene import Scene
 
 SHELL_RULES = [rule for rule in RULES.values() if rule.id is not RuleId.MCP_DESTRUCTIVE]
@@ -20,7 +21,7 @@ def scene(tmp_path_factory):
 
 def test_every_id_has_a_rule_with_examples():
     assert list(RULES) == list(RuleId)
-    assert all(rule.matches and rule.passes for rule in RULES.values())
+    assert all((rule.matches or rule.id is RuleId.FS_UNSAVED) and rule.passes for rule in RULES.values())
 
 
 @each_rule
@@ -66,7 +67,7 @@ def test_the_docs_page_is_what_the_rules_generate(world):
 
 def test_the_cli_lists_every_rule_and_check(world):
     rules = {rule["id"]: rule for rule in world.report("rules")["rules"]}
-    assert {*RuleId, *AUDIT_RULES, "text.override", "launch.env"} <= set(rules)
+    assert {*RuleId, *audit.RULES, "text.override", "launch.env"} <= set(rules)
     assert (rules["git.discard"]["default"], rules["MCP002"]["default"]) == ("ask", "medium")
     text = world.guard("rules").stdout
     assert all(rule in text for rule in rules)

@@ -1,43 +1,35 @@
-"""The built-in rules: one module for each family."""
+"""The built-in rules: a module for each that has checks of its own."""
 
 from guard.engine.rule import Rule
 from guard.engine.rules import (
     agent_config,
-    database,
+    catalogued,
     disk,
     disrupt,
     fs,
-    git,
-    infra,
-    mcp_destructive,
     opaque,
     pipe_to_shell,
-    release,
     secret,
     startup,
     sudo,
     tamper,
-    world_writable,
+    unsaved,
 )
 from guard.model import RuleId
 
 _FAMILIES = (
     fs,
-    world_writable,
     secret,
     startup,
     agent_config,
     tamper,
-    git,
+    unsaved,
     pipe_to_shell,
-    database,
+    catalogued,
     disk,
     sudo,
     disrupt,
-    release,
-    infra,
     opaque,
-    mcp_destructive,
 )
 _BY_ID = {rule.id: rule for family in _FAMILIES for rule in family.RULES}
 

@@ -2,10 +2,12 @@
 
 import os
 
-from guard.engine.access import REMOVING, Extent, Op, Target
+from guard.effects import Extent
+from guard.engine.access import Target
 from guard.engine.places import Places, Zone, is_disposable, temp_folder
 from guard.engine.rule import Rule
 from guard.model import RuleId, Verdict
+from guard.programs.access import REMOVING, Op
 from guard.project.locate import within
 
 _HISTORY = frozenset({"", "/objects", "/objects/pack", "/refs", "/refs/heads", "/logs", "/modules", "/head"})

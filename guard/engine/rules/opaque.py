@@ -2,25 +2,26 @@
 
 from collections.abc import Iterator
 
-from guard.engine.access import Extent, Op, Target
-from guard.engine.flow import Trace, unknown_program, unread_code
+from guard.effects import Extent
+from guard.engine.access import Target
 from guard.engine.places import Places, Zone
-from guard.engine.rule import Rule
+from guard.engine.rule import Rule, ShellText
 from guard.engine.rules.pipe_to_shell import is_download
 from guard.model import RuleId, Verdict
-from guard.shell.command import Analysis, Command, Word
+from guard.programs.access import Op
+from guard.programs.calls import is_a, is_program
+from guard.programs.deeds import Deeds
+from guard.programs.flow import Trace, unknown_program, unread_code
+from guard.programs.spec import Trait
+from guard.shell.command import Command, Word
 
 _EVALUATORS = frozenset({"eval", "source", "."})
 _REBUILT = frozenset("__pycache__ .pytest_cache .mypy_cache .ruff_cache node_modules".split())
-# They rework text that the call itself supplies, which is how a command is hidden, not how a tool sets up a shell.
-_REWORKERS = frozenset(
-    "echo printf base64 base32 basenc xxd rev tr openssl gunzip gzip zcat uudecode "
-    "perl python python3 node ruby".split()
-)
+_TO_A_PROMPT = frozenset("-i -l -q -s -t -T -u -I -f --login --interactive --norc --noprofile --quiet".split())
 
 
 def _reworks(command: Command) -> bool:
-    return command.name in _REWORKERS and not command.script
+    return is_a(command, Trait.REWORKER) and not command.script
 
 
 def _is_tool_setup(command: Command, code: Word, reworked: Trace) -> bool:
@@ -32,12 +33,35 @@ def _is_tool_setup(command: Command, code: Word, reworked: Trace) -> bool:
 def _is_script_file(code: Word) -> bool:
     """As in `cat setup.sh | bash`."""
     return bool(code.sources) and all(
-        source.name == "cat" and len(source.words) == 2 and source.words[1].known and source.words[1].text != "-"
+        is_program(source, "cat") and len(source.words) == 2 and source.words[1].known and source.words[1].text != "-"
         for source in code.sources
     )
 
 
-def _unknown_code(analysis: Analysis) -> Iterator[tuple[Command | None, str]]:
+def _waits_for_input(deeds: Deeds) -> bool:
+    """Whether it starts a shell, an interpreter or a database's prompt, and gives it nothing to run."""
+    command, stdin = deeds.command, deeds.command.stdin
+    if not deeds.calls or stdin.text or stdin.file or stdin.sources or deeds.launched:
+        return False
+    call = deeds.calls[-1]
+    program, options = call.program, {name for name, _ in call.arguments.options}
+    if program.sql and not program.sql.subcommands:
+        return (
+            not deeds.queries and not call.idle and options.isdisjoint(("-l", "--list", "-V", "--version", "-version"))
+        )
+    if Trait.PROMPT not in program.traits or (command.wraps and "-i" not in options):
+        return False
+    if program.name == "ssh":
+        return len(call.arguments.operands) == 1 and options.isdisjoint(("-N", "-T", "-G", "-O", "-W", "-f"))
+    stays = "-i" in options and Trait.SHELL not in program.traits and not program.files
+    return stays or (not call.arguments.operands and options <= _TO_A_PROMPT)
+
+
+def _unknown_code(text: ShellText) -> Iterator[tuple[Command | None, str]]:
+    analysis = text.analysis
+    for command, deeds in text.deeds.items() if text.caller.unseen_input else ():
+        if _waits_for_input(deeds):
+            yield command, "starts a prompt, and no hook sees what this agent types there"
     for problem in analysis.unreadable:
         yield None, f"cannot be read: {problem.rstrip('.')}"
     downloaded, reworked = Trace(is_download), Trace(_reworks)
@@ -59,12 +83,15 @@ RULES = (
     Rule(
         RuleId.SHELL_OPAQUE,
         Verdict.ASK,
-        stops="Text that does not parse, or a program, inline script or recursive-delete target that cannot be known.",
+        stops="Text that does not parse, or a program, inline script or recursive-delete target that cannot be known; "
+        "an unknown program whose arguments spell a command that would be stopped; a bare prompt, where no hook sees "
+        "what is typed into it.",
         remedy="Write out the program and its paths, as in `rm -rf build`.",
         matches=(
             'rm -rf "$TARGET"',
             "cat list.txt | xargs rm -rf",
             "$TOOL --force",
+            "mywrap git push -f",
             'eval "$CMD"',
             "echo Z2l0IHN0YXR1cw== | base64 -d | sh",
             'echo "unterminated',

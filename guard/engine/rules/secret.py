@@ -2,13 +2,14 @@
 
 import os
 
+from guard.effects import Extent
 from guard.engine import credentials
-from guard.engine.access import EXPOSING, Extent, Op, Target
+from guard.engine.access import Target
 from guard.engine.places import Places, Zone
 from guard.engine.rule import Rule
-from guard.engine.rules.secret_stores import PROGRAMS
 from guard.engine.rules.secret_uses import only_used, printed_environment
 from guard.model import MIB, GuardError, RuleId, Verdict
+from guard.programs.access import EXPOSING, Op
 from guard.project.locate import within
 from guard.secrets import find_credential
 from guard.text import read_bytes
@@ -86,7 +87,6 @@ RULES = (
             "grep -q API_KEY .env",
             "cat ~/.ssh/id_ed25519.pub",
         ),
-        programs=PROGRAMS,
         paths=dict.fromkeys(EXPOSING, _secret),
         text=printed_environment,
         excuses=only_used,

@@ -1,18 +1,30 @@
 """Writing to files that run later, outside the agent's sight: shell start-up files, git hooks, system folders."""
 
 from guard.engine import protected
-from guard.engine.access import CHANGING, Op, Target
+from guard.engine.access import Target
 from guard.engine.places import Places, Zone, in_system_folder
 from guard.engine.rule import Rule
 from guard.model import RuleId, Verdict
+from guard.programs.access import CHANGING, Op
 
 _STARTUP = tuple(f"~/{name.lower()}/" for name in protected.STARTUP_IN_HOME)
+_SYSTEM_ELSEWHERE = (
+    "/etc/",
+    "/boot/",
+    "/bin/",
+    "/sbin/",
+    "/lib/",
+    "/usr/bin/",
+    "/usr/sbin/",
+    "/usr/lib/",
+    "/var/spool/cron/",
+)
 _GIT_SETTINGS = ("/.git/config", "/.git/config.worktree", "~/.gitconfig", "~/.config/git/config")
 
 
 def _startup(target: Target, _: Places) -> str | None:
     if target.zone is Zone.REMOTE:
-        return None
+        return _on_another_host(target) if target.login and target.op is not Op.MODE else None
     folder = f"/{target.key}/" if target.zone is Zone.UNKNOWN else f"{target.key}/"
     if target.zone is not Zone.TEMP and not target.name.endswith(".sample"):
         if "/.git/hooks/" in folder or ("/.git/modules/" in folder and "/hooks/" in folder):
@@ -28,11 +40,22 @@ def _startup(target: Target, _: Places) -> str | None:
     return "where SSH keeps its keys and settings" if folder.startswith("~/.ssh/") else None
 
 
+def _on_another_host(target: Target) -> str | None:
+    """A relative path starts in the login's home. `/opt` and `/var` are where applications are deployed."""
+    folder = f"{target.key}/" if target.key.startswith(("/", "~")) else f"~/{target.key}/"
+    if "/.ssh/" in folder:
+        return "where SSH keeps its keys and settings on another host"
+    if folder.startswith(_STARTUP):
+        return "a start-up file on another host"
+    return "in a system folder of another host" if folder.startswith(_SYSTEM_ELSEWHERE) else None
+
+
 RULES = (
     Rule(
         RuleId.FILES_STARTUP,
         Verdict.ASK,
-        stops="Writing shell start-up files, `~/.ssh`, `.git/hooks`, `.git/config` or system folders.",
+        stops="Writing shell start-up files, `~/.ssh`, `.git/hooks`, `.git/config` or system folders, "
+        "also on another host.",
         remedy="Keep the change inside the project, or show the user what to add.",
         matches=(
             "echo 'alias x=y' >> ~/.bashrc",

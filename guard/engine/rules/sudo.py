@@ -1,17 +1,22 @@
 """Running as another user. The command behind the wrapper is judged by itself."""
 
-from guard.engine.rule import Rule
-from guard.engine.rules.verbs import each
+from collections.abc import Container
+from itertools import pairwise
+
+from guard.engine.rule import Rule, ShellText
 from guard.model import RuleId, Verdict
+from guard.programs.effects import changes
+from guard.programs.hosts import as_root_over_ssh
 from guard.shell.command import Command
 
-# Alone, these run nothing and gain nothing.
-_ENQUIRIES = frozenset("-h --help -V --version -l --list -k -K --reset-timestamp --remove-timestamp -n".split())
 
-
-def _elevates(command: Command) -> str | None:
-    enquires = command.args and all(word.text in _ENQUIRIES for word in command.args)
-    return None if enquires else "runs with another user's privileges"
+def _gains_nothing(text: ShellText) -> Container[Command]:
+    """Where the login is root already, `sudo` before a command that only reads just picks an account."""
+    return {
+        command
+        for (command, _), (inner, deeds) in pairwise(text.deeds.items())
+        if command.wraps and as_root_over_ssh(command) and not inner.wraps and not changes(deeds)
+    }
 
 
 RULES = (
@@ -22,6 +27,6 @@ RULES = (
         remedy="Do it without privileges if you can, or say why they are needed.",
         matches=("sudo apt-get install jq", "doas pkg_add jq", "su - postgres"),
         passes=("command -v sudo", "sudo --version", "grep sudo /etc/group"),
-        programs=each("sudo sudo-rs sudoedit doas su pkexec run0 runuser", _elevates),
+        excuses=_gains_nothing,
     ),
 )

@@ -1,27 +1,17 @@
 """Changing the guard itself: its policy, pins, state and programs, or running the commands that are a person's."""
 
-import os
-from itertools import pairwise
+from collections.abc import Iterator
 
 from guard import state
 from guard.engine import protected
-from guard.engine.access import CHANGING, Op, Target
-from guard.engine.flow import upstream
+from guard.engine.access import Target
 from guard.engine.places import Places, Zone
-from guard.engine.rule import Rule
-from guard.engine.rules.verbs import each
+from guard.engine.rule import Rule, ShellText
 from guard.model import RuleId, Verdict
+from guard.programs.access import CHANGING, Op
+from guard.programs.calls import is_program
+from guard.programs.code.guard import signals
 from guard.shell.command import Command
-from guard.shell.options import Syntax
-
-_PERSONS_COMMANDS = frozenset({"approve", "stop", "init", "uninstall", "pin", "daemon"})
-_MAX_WORDS, _MAX_PATTERN = 32, 512
-_PYTHONS = ("python", "python3", *(f"python3.{minor}" for minor in range(11, 20)))
-_IMPORTS = tuple(f"{verb} guard.{part}" for verb in ("from", "import") for part in ("cli", "daemon", "install"))
-_OPTIONS = Syntax()
-_FLAGS = ("--user", "--observe")
-_INSTALLING = frozenset("install uninstall reinstall remove upgrade inject".split())
-_OWN_NAMES = frozenset({*protected.PROGRAMS, protected.DISTRIBUTION, "guard.daemon"})
 
 _IN_HOME = tuple(f"~/{name}/" for name in protected.GUARD_IN_HOME)
 _IN_SYSTEM = tuple(f"{path.lower()}/" for path in protected.GUARD_IN_SYSTEM)
@@ -49,60 +39,11 @@ def _own_file(target: Target, _: Places) -> str | None:
     return "which belongs to the guard" if placed or (installed and target.zone is not Zone.TEMP) else None
 
 
-def _guard(command: Command) -> str | None:
-    arguments = _OPTIONS.parse(command.args)
-    action = next(iter(arguments.operands), None)
-    if action is None or command.remote or (action.known and action.text not in _PERSONS_COMMANDS):
-        return None
-    # After another option, either might be that option's value.
-    plain = {word.text for before, word in pairwise(command.words) if before.text[:1] != "-" or before.text in _FLAGS}
-    inert = {"--help", "-h", "--dry-run"} if action.text in ("init", "uninstall") else {"--help", "-h"}
-    if arguments.dashes is None and plain & inert:
-        return None
-    return "is for a person to run" if action.known else "may be one of the guard's commands that are for a person"
-
-
-def _installer(command: Command) -> str | None:
-    texts = {word.text.lower().replace("_", "-") for word in command.args}
-    if command.remote or not texts.isdisjoint(("--help", "--dry-run")):
-        return None
-    named = any(text.startswith(protected.DISTRIBUTION) and text[10:11] in "[=<>@~! " for text in texts)
-    everything = "uninstall-all" in texts or texts >= {"tool", "uninstall", "--all"}
-    return "removes or replaces the guard" if everything or (named and texts & _INSTALLING) else None
-
-
-def _names_guard(command: Command) -> bool:
-    """Whether a search for processes, or a read of a pid file, is after the guard."""
-    for word in command.words[1:_MAX_WORDS]:
-        text = word.text[:_MAX_PATTERN].lower().replace("[", "").replace("]", "").replace("\\", "").replace(".*", " ")
-        if state.STATE in text or not _OWN_NAMES.isdisjoint(text.strip("^$").replace("|", " ").split()):
-            return True
-    return command.name == "guard"
-
-
-def _kill_by_name(command: Command) -> str | None:
-    return "stops the guard" if not command.remote and _names_guard(command) else None
-
-
-def _fuser(command: Command) -> str | None:
-    return _kill_by_name(command) if _OPTIONS.parse(command.args).has("-k", "--kill") else None
-
-
-def _imports_guard(command: Command) -> str | None:
-    scripts = (word.text for word in (*command.args, command.stdin.text) if word)
-    statements = (
-        line.strip() for script in scripts if "guard." in script for line in script.replace(";", "\n").split("\n")
-    )
-    return "calls the guard's own code" if any(line.startswith(_IMPORTS) for line in statements) else None
-
-
-def _kill(command: Command) -> str | None:
-    if command.remote or any(word.text in ("-0", "-l") for word in command.args[:1]):
-        return None
-    # In the daemon, this process is the guard.
-    by_number = any(word.text == str(os.getpid()) for word in command.args)
-    by_search = any(map(_names_guard, upstream(command.args)))
-    return "stops the guard" if by_number or by_search else None
+def _kills_daemon(text: ShellText) -> Iterator[tuple[Command, str]]:
+    number = str(text.caller.daemon)
+    for command in text.analysis.commands if text.caller.daemon else ():
+        if is_program(command, "kill") and signals(command) and any(word.text == number for word in command.args):
+            yield command, "stops the guard"
 
 
 RULES = (
@@ -121,11 +62,7 @@ RULES = (
             "pkill -f guard",
         ),
         passes=("cat policy/mcp-policy.json", "guard summary", "guard init --dry-run", "pkill -f wireguard"),
-        programs=each("guard guard.cli guard.__main__ hook-guard", _guard)
-        | each("pip pip3 pipx uv", _installer)
-        | each("pkill killall", _kill_by_name)
-        | dict.fromkeys(_PYTHONS, _imports_guard)
-        | {"kill": _kill, "fuser": _fuser},
+        text=_kills_daemon,
         paths=dict.fromkeys(CHANGING | {Op.MKDIR}, _own_file),
     ),
 )

@@ -1,1 +1,0 @@
-from guard.findings.audit import RULES as RULES

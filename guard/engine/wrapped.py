@@ -1,0 +1,38 @@
+"""A program that is in no entry may be a wrapper: `mywrap git push -f`."""
+
+import shlex
+from collections.abc import Iterator
+
+from guard.engine.rule import ShellText
+from guard.model import Shell
+from guard.programs.calls import entry_for
+from guard.programs.hosts import over_ssh
+from guard.programs.spec import Program
+from guard.shell.call import program_name
+from guard.shell.command import Command, Word
+
+MOST_TRIED = 64
+
+
+def spelt_out(text: ShellText) -> Iterator[tuple[Command, Shell]]:
+    """Each command, with arguments of its own, that such a program's arguments spell."""
+    for command, deeds in text.deeds.items():
+        for start, word in enumerate(command.args[:-1] if deeds.uncatalogued else (), start=1):
+            if word.known and _can_be_stopped(entry_for(program_name(word.text), word.text)[0]):
+                line = " ".join(map(_quoted, command.words[start:]))
+                if command.remote:
+                    line = f"ssh host {shlex.quote(line)}" if over_ssh(command) else f"docker exec container {line}"
+                yield command, Shell(line, command.cwd or "")
+
+
+def _can_be_stopped(program: Program | None) -> bool:
+    if program is None:
+        return False
+    says = program.does, program.commands, program.runs, program.files, program.sql, program.requests, program.context
+    return any(says) or "service" in program.traits
+
+
+def _quoted(word: Word) -> str:
+    if word.unknown_from is not None:
+        return shlex.quote(word.text[: word.unknown_from]) + '"$unknown"'
+    return "*".join(map(shlex.quote, word.text.split("*"))) if word.pattern else shlex.quote(word.text)

@@ -1,0 +1,1 @@
+"""Git, whose command line says more than patterns can read."""

@@ -1,0 +1,70 @@
+"""Git's own ways of running commands."""
+
+import shlex
+from dataclasses import replace
+
+from guard.programs.code.git.settings import given, holds_command
+from guard.programs.spec import Program
+from guard.shell.call import NOTHING, Call, Context, Plan, Step
+from guard.shell.options import Syntax
+
+_FLAGS = Syntax(stop=True)
+_COMMAND_VARIABLES = (
+    "GIT_PAGER PAGER GIT_EDITOR EDITOR VISUAL GIT_SEQUENCE_EDITOR GIT_SSH_COMMAND GIT_EXTERNAL_DIFF GIT_ASKPASS"
+).split()
+
+
+def git(call: Call, context: Context, program: Program) -> Plan:
+    arguments = call.parse(program.leading)
+    if not arguments.texts:
+        return Plan(wraps=False)
+    inner = call
+    for folder in arguments.values("-C"):
+        inner = inner.inside(folder)
+    settings = given(arguments.options, call.env, context.holes.unknown("$…"))
+    texts = [
+        call.env[name] for name in _COMMAND_VARIABLES if name in call.env and not _is_inherited(call.env[name], context)
+    ]
+    texts += [value.removeprefix("!") for key, value in settings.items() if holds_command(key)]
+    # Without the variables, a pager that is itself git would be followed for ever.
+    quiet = replace(inner, env={}, stdin=NOTHING) if texts else inner
+    steps: list[Step] = [quiet.script(text) for text in texts]
+    subcommand, *rest = arguments.texts
+    if subcommand == "config" and len(rest) > 1 and rest[-2].lower().startswith("alias."):
+        context.git_aliases[rest[-2].lower()] = rest[-1]
+    key = f"alias.{subcommand.lower()}"
+    if alias := settings.get(key) or context.git_aliases.get(key):
+        steps += _alias(alias, call, inner, len(arguments.texts))
+    return Plan([*steps, *_run_by(inner.running(subcommand, *rest), program)], wraps=False)
+
+
+def _is_inherited(value: str, context: Context) -> bool:
+    """As in `EDITOR=$VISUAL`: the user's own choice, like the one that git would use anyway."""
+    hole = context.holes.get(value)
+    return hole is not None and not hole.sources
+
+
+def _alias(alias: str, call: Call, inner: Call, length: int) -> list[Step]:
+    name, *rest = call.argv[-length:]
+    if alias.startswith("!"):
+        return [inner.script(alias[1:] + ' "$@"' * bool(rest), name, *rest)]
+    try:
+        words = shlex.split(alias)
+    except ValueError:
+        words = alias.split()
+    return [] if words[:1] == [name] else [call.running(*call.argv[:-length], *words, *rest)]  # git refuses a loop
+
+
+def _run_by(call: Call, git: Program) -> list[Step]:
+    """What a subcommand runs. The call starts at that subcommand."""
+    subcommand = call.argv[0]
+    if (program := git.commands.get(subcommand)) and program.carries:
+        return [call.script(word.text) for word in call.parse(program.syntax).values(*program.carries.split())]
+    if subcommand not in ("bisect", "submodule"):
+        return []
+    words = call.parse(_FLAGS).texts
+    if (subcommand, *words[:1]) == ("bisect", "run") and words[1:]:
+        return [call.running(*words[1:])]
+    if (subcommand, *words[:1]) == ("submodule", "foreach") and (command := call.running(*words).parse(_FLAGS).texts):
+        return [call.script(command[0] + ' "$@"' * (len(command) > 1), "sh", *command[1:])]
+    return []

@@ -1,0 +1,87 @@
+"""How each interpreter is given its code."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+from guard.programs.code.shells import from_file, from_stdin, from_text
+from guard.programs.spec import Program
+from guard.shell.call import RUNS_NOTHING, Call, Context, Plan
+from guard.shell.inline.effects import Effects
+from guard.shell.inline.languages import AWK, JAVASCRIPT, LUA, PERL, PHP, RUBY
+from guard.shell.inline.python import read_python
+from guard.shell.inline.scanner import scan
+from guard.shell.options import Syntax
+
+
+@dataclass(frozen=True, slots=True)
+class _Interpreter:
+    follow: Callable[[str, Effects], None]
+    code: str
+    """The options whose values are code."""
+    idle: str = "--version --help -h"
+    edits_files: bool = False
+    """Its operands may be files that it reads or edits by itself, as with `perl -pi`."""
+
+    def __call__(self, call: Call, context: Context, program: Program) -> Plan:
+        arguments = call.parse(program.leading)
+        read = partial(self.read, context=context)
+        if arguments.has(*self.idle.split()):
+            return RUNS_NOTHING
+        if pieces := arguments.values(*self.code.split()):
+            plan = from_text("\n".join(word.text for word in pieces), call.running("-", *arguments.texts), read)
+            return replace(plan, wraps=not self.edits_files)
+        if arguments.texts:
+            return from_file(call.running(*arguments.texts), context, read)
+        return from_stdin(call.running("-"), context, read)
+
+    def read(self, text: str, call: Call, context: Context) -> Plan:
+        effects = Effects(call, context, self.follow)
+        if context.afford(len(text) // 4):
+            self.follow(text, effects)
+        return effects.plan()
+
+
+_python_code = _Interpreter(read_python, "-c", "--version --help -h -V")
+_awk_code = _Interpreter(partial(scan, language=AWK), "-e --source", edits_files=True)
+_node_code = _Interpreter(
+    partial(scan, language=JAVASCRIPT), "-e --eval -p --print", "--version --help -h -v -c --check"
+)
+ruby = _Interpreter(partial(scan, language=RUBY), "-e", "--version --help -h -c", edits_files=True)
+perl = _Interpreter(partial(scan, language=PERL), "-e -E", "--version -v -V -h", edits_files=True)
+php = _Interpreter(partial(scan, language=PHP), "-r", "--version -v -l -S -m -i")
+lua = _Interpreter(partial(scan, language=LUA), "-e")
+
+
+def python(call: Call, context: Context, program: Program) -> Plan:
+    """Python's own options end with the value of `-c` or `-m`."""
+    for end, word in enumerate(call.argv[1:16], start=2):
+        letters = word[1:].lstrip("bBdEiIOPqsSuvx") if word.startswith("-") else ""
+        if letters[:1] in ("c", "m") and not call.running(*call.argv[:end]).parse(program.leading).operands:
+            value, *rest = ((letters[1:],) if letters[1:] else ()) + call.argv[end:] or ("",)
+            if letters[0] == "m":
+                return Plan([call.running(value.removesuffix(".__main__"), *rest)])
+            return _python_code(call.running(call.argv[0], "-c", value, "--", *rest), context, program)
+    return _python_code(call, context, program)
+
+
+def node(call: Call, context: Context, program: Program) -> Plan:
+    """`-pe` and `-p -e` are one option."""
+    words = ["-e" if word == "-pe" else word for word in call.argv if word != "-p" or "-e" not in call.argv]
+    return _node_code(call.running(*words), context, program)
+
+
+def awk(call: Call, context: Context, program: Program) -> Plan:
+    arguments = call.parse(program.leading)
+    if script := arguments.value("-f", "--file"):
+        return from_file(call.running(script.text), context, partial(_awk_code.read, context=context))
+    programs = [word.text for word in arguments.values("-e", "--source")] or arguments.texts[:1]
+    return replace(_awk_code.read("\n".join(programs), call, context), wraps=False)
+
+
+def deno_eval(call: Call, context: Context, program: Program) -> Plan:
+    return _node_code(call.running(call.argv[0], "-e", *call.parse(Syntax(stop=True)).texts), context, program)
+
+
+def deno_run(call: Call, context: Context, program: Program) -> Plan:
+    return _node_code(call.running(call.argv[0], *call.parse(Syntax(stop=True)).texts), context, program)

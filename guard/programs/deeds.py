@@ -1,0 +1,55 @@
+"""All that the catalogue says of one command: the engine's way in."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from guard.model import RuleId
+from guard.programs import verbs
+from guard.programs.access import Access
+from guard.programs.calls import ProgramCall, calls_of, launched
+from guard.programs.files import accesses
+from guard.programs.harms import Harm, harms
+from guard.programs.requests import HttpRequest, requests
+from guard.programs.spec import Trait
+from guard.programs.sql.queries import Query, guessed, over_http, queries
+from guard.shell.command import Command
+
+_OF_LAUNCHED = (RuleId.DB_DESTROY, RuleId.INFRA_DESTROY, RuleId.RELEASE_PUBLISH, RuleId.RELEASE_DEPLOY)
+"""A project's tools do these. `yarn shutdown` is a script of that name."""
+
+
+class Deeds:
+    def __init__(self, command: Command) -> None:
+        self.command = command
+        self.calls = calls = calls_of(command)
+        self.traits = frozenset(trait for call in calls for trait in call.program.traits)
+        self.launched: Sequence[ProgramCall] = ()
+        if Trait.LAUNCHER in self.traits and not any(call.program.runs for call in calls[1:]):
+            self.launched = launched(calls[0])
+        self.requests: Sequence[HttpRequest] = tuple(requests(calls))
+        self.queries: Sequence[Query] = (
+            *queries([*calls, *self.launched]),
+            *(query for request in self.requests for query in over_http(request)),
+        )
+
+    @cached_property
+    def accesses(self) -> Sequence[Access]:
+        return tuple(accesses(self.calls))
+
+    @property
+    def uncatalogued(self) -> bool:
+        command = self.command
+        return bool(command.name) and not (self.calls or command.wraps or command.script or command.code)
+
+    @property
+    def harms(self) -> Iterator[Harm]:
+        yield from harms(self.calls)
+        yield from (harm for harm in harms(self.launched) if harm.rule in _OF_LAUNCHED)
+        for call in (*self.calls[:1], *self.launched[:1]):
+            if Trait.SERVICE in call.program.traits and (line := verbs.line_of(call.command)):
+                yield from verbs.service_harms(line)
+        # A program that is run by a relative path is taken for the one under development.
+        if self.uncatalogued and self.command.words[0].text.find("/") <= 0 and (line := verbs.line_of(self.command)):
+            yield from verbs.guessed_harms(self.command.name, line)
+            phrases = filter(None, (query.harm for query in guessed(self.command)))
+            yield from (Harm(RuleId.INFRA_DESTROY, f"is given SQL that {phrase}") for phrase in phrases)

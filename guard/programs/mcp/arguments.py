@@ -1,0 +1,137 @@
+"""Reads a tool that is in no entry: what its arguments are, by their names and by its verb. Prose stays prose."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from guard.programs.mcp.entries import ToolRow
+from guard.programs.mcp.names import CONJUNCTIONS, words_of
+from guard.programs.verbs import READS
+
+_PATHS = frozenset("path paths file files filename filenames filepath filepaths dir directory folder".split())
+_FOLDERS = frozenset("cwd workdir working project repo repository root workspace base".split())
+_SOURCES = frozenset("source src from old original".split())
+_DESTINATIONS = frozenset("destination dest dst to target new".split())
+_OUTPUTS = frozenset("output out save export".split())
+_FILE_NOUNS = _PATHS | {"directories", "folders", "tree", "fs", "filesystem"}
+_CONTENTS = frozenset("content contents edits patch new_string new_str newText file_text".split())
+_VERBS = {
+    "deletes": "delete remove rm rmdir del erase unlink trash wipe purge",
+    "moves": "move rename mv",
+    "copies": "copy cp duplicate",
+    "creates": "mkdir",
+    "writes": "write create edit update append prepend save replace insert patch put set modify apply download export",
+    "sends": "upload send attach share publish",
+    "searches": "grep search find ripgrep",
+    "lists": "list ls stat info exists tree glob size watch metadata",
+}
+_BY_VERB = {verb: use for use, verbs in _VERBS.items() for verb in verbs.split()}
+_SHELL_WORDS = frozenset("bash sh zsh shell terminal process cli powershell pwsh cmd ssh".split())
+_RUN_WORDS = frozenset("run exec execute spawn".split())
+_MENTIONS = READS | frozenset("add analyze check comment create log note post record save store suggest".split())
+_COMMANDS = ("command", "cmd", "commands", "commandline", "command_line", "shell_command", "script")
+_URLS = ("url", "urls", "uri", "uris", "href", "endpoint", "target_url", "page_url", "start_url", "base_url", "link")
+_INSPECTS_SQL = frozenset("explain format lint parse validate".split())
+_SEARCHES = frozenset("ask doc docs documentation find grep list lookup search web".split())
+"""Such a tool's `query` is a search phrase."""
+_SQL_KEYS = frozenset("cql cypher ddl sql statement statements stmt".split())
+_QUERY_KEYS = _SQL_KEYS | {"command", "q", "queries", "query", "script"}
+_OF_A_SERVICE = frozenset("owner repo bucket project_id projectId repository_id drive_id site_id vault".split())
+_OF_A_HOST = frozenset("host hostname container container_id pod sandbox_id sandboxId connection".split())
+
+
+def members(arguments: object) -> Iterator[tuple[str, str]]:
+    """Every text at any depth, under the nearest key."""
+    pending = [("", arguments)]
+    for key, value in pending:
+        if isinstance(value, dict):
+            pending += ((str(inner), item) for inner, item in value.items())
+        elif isinstance(value, list):
+            pending += ((key, item) for item in value)
+        elif isinstance(value, str):
+            yield key, value
+
+
+def names_service(arguments: Mapping[str, object]) -> bool:
+    """Whether its paths are a service's. `repo` may also be a folder here."""
+    return any(key in _OF_A_SERVICE and not str(value).startswith(("/", ".", "~")) for key, value in arguments.items())
+
+
+def names_host(tool: str, arguments: Mapping[str, object]) -> bool:
+    return not _OF_A_HOST.isdisjoint(arguments) or not {"ssh", "pod", "container"}.isdisjoint(words_of(tool))
+
+
+def is_a_shell(tool: str) -> bool:
+    words = words_of(tool)
+    return not _SHELL_WORDS.isdisjoint(words) or (
+        not _RUN_WORDS.isdisjoint(words) and {*words} <= {*_RUN_WORDS, *_COMMANDS}
+    )
+
+
+def guessed_row(tool: str, keys: Sequence[str]) -> ToolRow:
+    """The row that an entry would probably have."""
+    words = words_of(tool)
+    parts = {key: words_of(key) for key in keys if " " not in key}
+    paths, folders = _paths(words, parts)
+    named = {key: "_".join(own) for key, own in parts.items()}
+    mentions = bool(words) and next((w for w in words if w in _MENTIONS or w in _RUN_WORDS), "") in _MENTIONS
+    commands = [key for key, name in named.items() if name in _COMMANDS and (name != "script" or is_a_shell(tool))]
+    return ToolRow(
+        **{use: " ".join(keys) for use, keys in paths.items()},  # type: ignore[arg-type]
+        folder=" ".join(folders),
+        command="" if mentions and not is_a_shell(tool) else " ".join(commands),
+        url=" ".join(key for key, name in named.items() if name in _URLS),
+        sql=" ".join(key for key, own in parts.items() if not _sql_keys(words).isdisjoint(own)),
+    )
+
+
+def _sql_keys(words: Sequence[str]) -> frozenset[str]:
+    one_purpose = CONJUNCTIONS.isdisjoint(words)
+    if one_purpose and not _INSPECTS_SQL.isdisjoint(words):
+        return frozenset()
+    return _SQL_KEYS if one_purpose and "sql" not in words and not _SEARCHES.isdisjoint(words) else _QUERY_KEYS
+
+
+def is_plainly_sql(key: str) -> bool:
+    return "sql" in words_of(key)
+
+
+def _paths(words: Sequence[str], parts: Mapping[str, Sequence[str]]) -> tuple[dict[str, list[str]], list[str]]:
+    """The keys that hold paths, by what is done to them, and those that only say where."""
+    use = _use(words, parts)
+    carries = use in ("moves", "copies")
+    found: dict[str, list[str]] = {}
+    sources, destinations, folders = [], [], []
+    for key, own in parts.items():
+        is_path = (bool(own) and own[-1] in _PATHS) or own[-2:] == ["file", "name"]
+        if not _FOLDERS.isdisjoint(own) and (own[-1] in _FOLDERS or own[-1] in ("path", "dir", "directory")):
+            folders.append(key)
+        elif not _DESTINATIONS.isdisjoint(own) and ((carries and (is_path or len(own) == 1)) or own[0][:2] == "de"):
+            destinations.append(key)
+        elif carries and (is_path or (len(own) == 1 and own[0] in _SOURCES)):
+            sources.append(key)
+        elif is_path and not _OUTPUTS.isdisjoint(own):
+            found.setdefault("writes", []).append(key)
+        elif is_path or (own == ["source"] and not _FILE_NOUNS.isdisjoint(words)):
+            found.setdefault("reads" if not _SOURCES.isdisjoint(own) and use == "writes" else use, []).append(key)
+    if use == "moves" and len(sources) == 1 == len(destinations):
+        found["moves"] = [*sources, *destinations]
+    else:
+        found.setdefault("sends" if use == "copies" else "writes", []).extend(sources)
+        found.setdefault("writes", []).extend(destinations)
+    found.pop("lists", None)
+    return found, folders
+
+
+def _use(words: Sequence[str], parts: Mapping[str, Sequence[str]]) -> str:
+    uses = [_BY_VERB[word] for word in words if word in _BY_VERB]
+    nouns = {word for word in words if word not in _BY_VERB}
+    if "replace" in words or not _CONTENTS.isdisjoint(parts):
+        return "writes"
+    if not uses or "read" in words:
+        return "reads"
+    if uses[0] in ("deletes", "moves") and nouns and nouns.isdisjoint(_FILE_NOUNS):
+        return "writes"  # `remove_import` edits its file
+    return (
+        "creates"
+        if words[0] in ("create", "make") and not nouns.isdisjoint(("directory", "dir", "folder"))
+        else uses[0]
+    )

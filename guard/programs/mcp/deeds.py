@@ -1,0 +1,181 @@
+"""An MCP call as the files, commands, requests and queries that it comes down to."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from urllib.parse import unquote
+
+from guard.effects import Push, Text, Unknown
+from guard.programs.access import Access, Op
+from guard.programs.mcp import arguments as general
+from guard.programs.mcp.entries import ServerEntry, ToolRow, servers
+from guard.programs.mcp.names import only_reads
+from guard.programs.requests import HttpRequest
+from guard.programs.sql.kinds import reads_as_sql
+from guard.programs.sql.lexer import DIALECTS
+from guard.programs.sql.queries import Query
+from guard.shell.command import Word
+
+_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_PYTHON, _NODE = "python3 -c", "node -e"
+_LANGUAGES = {"python": _PYTHON, "python3": _PYTHON, "javascript": _NODE, "node": _NODE, "bash": "sh -c", "sh": "sh -c"}
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    """What is known of the server."""
+
+    entry: ServerEntry | None = None
+    local: bool = True
+    """It runs on this machine, or may."""
+    args: Sequence[str] = ()
+    cwd: str | None = None
+
+
+class ToolDeeds:
+    """A server that is not recognised may be a fork of one that is, so both readings of its tool count."""
+
+    def __init__(self, tool: str, arguments: object, site: Site, project: str, home: str) -> None:
+        self._tool, self._site, self._project, self._home = tool, site, project, home
+        self._arguments: Mapping[str, object] = arguments if isinstance(arguments, dict) else {}
+        self._texts: dict[str, list[str]] = {}
+        for key, text in general.members(arguments):
+            self._texts.setdefault(key, []).append(text)
+        own = site.entry and site.entry.row(tool)
+        alike = () if site.entry else filter(None, (entry.row(tool, exactly=True) for entry in servers()))
+        self._known = [own] if own else list(alike)
+        self._rows = [own] if own else [*self._known, general.guessed_row(tool, list(self._texts))]
+        self._recognised = own is not None
+        remote = site.entry.remote if site.entry else general.names_service(self._arguments)
+        self._here = site.local and not remote and (self._recognised or not general.names_host(tool, self._arguments))
+
+    def _values(self, keys: str) -> list[str]:
+        return [text for key in keys.split() for text in self._texts.get(key, ())]
+
+    def changes(self, *, pinned_as_reading: bool) -> bool:
+        said = [row.changes for row in self._known if row.changes is not None and (self._recognised or row.changes)]
+        if said:
+            return any(said)
+        if self.queries and not any(row.command for row in self._known):
+            kinds = {effect.statement for query in self.queries for effect in query.effects}
+            if kinds - {"select"} or self._recognised:
+                return bool(kinds - {"select"})
+        return not (pinned_as_reading or only_reads(self._tool))
+
+    @cached_property
+    def folders(self) -> list[str]:
+        """Where its relative paths may start."""
+        site = self._site
+        start = self._absolute(site.cwd, self._project) if site.cwd and "$" not in site.cwd else self._project
+        named = [text for row in self._rows for text in self._values(row.folder) if "\0" not in text]
+        if not named and site.entry and site.entry.roots:
+            named = [text for text in site.args if "\0" not in text and os.path.isdir(self._absolute(text, start))]
+        return list(dict.fromkeys(os.path.normpath(self._absolute(text, start)) for text in named)) or [start]
+
+    def _absolute(self, path: str, start: str) -> str:
+        return self._home + path[1:] if path == "~" or path.startswith("~/") else os.path.join(start, path)
+
+    def _paths(self, keys: str) -> Iterator[Word]:
+        for text in self._values(keys):
+            path = unquote(text[7:].removeprefix("localhost")) if text[:7].lower() == "file://" else text.strip()
+            if path and "://" not in path and "\n" not in path and "\0" not in path:
+                yield Word(self._absolute(path, "") if path.startswith("~") else path)
+
+    @property
+    def accesses(self) -> Iterator[Access]:
+        for row in self._rows if self._here else ():
+            yield from (Access(Op.READ, word) for word in self._paths(row.reads))
+            yield from (Access(Op.SEARCH, word, recursive=True) for word in self._paths(row.searches))
+            yield from (Access(Op.SEND, word, recursive=True) for word in self._paths(row.sends))
+            yield from (Access(Op.WRITE, word) for word in self._paths(row.writes))
+            yield from (Access(Op.MKDIR, word) for word in self._paths(row.creates))
+            yield from (Access(Op.DELETE, word, recursive=True) for word in self._paths(row.deletes))
+            local = (key for key in row.url.split() if any(t[:5].lower() == "file:" for t in self._values(key)))
+            yield from (Access(Op.READ, word) for key in local for word in self._paths(key))
+
+    @property
+    def commands(self) -> Iterator[tuple[str, bool]]:
+        """Shell text, each with whether it surely is that: a `command` may be in any language."""
+        for row in self._rows:
+            sure = row in self._known or general.is_a_shell(self._tool)
+            extra = shlex.join(self._values("args arguments"))
+            texts = [f"{text} {extra}".rstrip() for text in self._command_texts(row) if sure or not self._is_sql(text)]
+            texts += self._code() if row not in self._known else ()
+            yield from ((text if self._here else f"ssh server {shlex.quote(text)}", sure) for text in texts)
+            yield from ((text, False) for text in self._values(row.types))
+            if row.runs and self._site.local:
+                yield self._filled(row.runs), True
+            if self._here and row.moves:
+                ends = [[word.text for word in self._paths(key)] for key in row.moves.split()]
+                yield from ((shlex.join(["mv", "--", *ends[0], place]), True) for place in ends[1] if ends[0])
+
+    def _command_texts(self, row: ToolRow) -> Iterator[str]:
+        """A list is one command's words, unless the key says that it holds several commands."""
+        for key in row.command.split():
+            texts = self._values(key)
+            as_words = isinstance(self._arguments.get(key), list) and not key.endswith("s")
+            yield from [shlex.join(texts)] if as_words and texts and " " not in texts[0] else texts
+
+    def _code(self) -> list[str]:
+        names = (*self._values("language"), *re.split(r"[\W_]+", self._tool))
+        runner = next((_LANGUAGES[name.lower()] for name in names if name.lower() in _LANGUAGES), None)
+        runs = runner and not only_reads(self._tool) and re.search("run|exec|eval|repl", self._tool.lower())
+        return [f"{runner} {shlex.quote(text)}" for text in self._values("code")] if runs else []
+
+    def _filled(self, template: str) -> str:
+        words = []
+        for word in template.split():
+            if not (key := _PLACEHOLDER.search(word)):
+                words.append(word)
+            elif self._arguments.get(key[1]) is True:
+                words.append(word.replace(key[0], ""))
+            elif type(number := self._arguments.get(key[1])) is int:
+                words.append(word.replace(key[0], str(number)))
+            else:
+                words += (word.replace(key[0], text) for text in self._values(key[1]) if text)
+        return shlex.join(words)
+
+    @cached_property
+    def requests(self) -> Sequence[HttpRequest]:
+        method = Word(next(iter(self._values("method")), "GET"))
+        urls = dict.fromkeys(text.strip() for row in self._rows for text in self._values(row.url))
+        body = " ".join(self._values("body data"))
+        return [HttpRequest(method, Word(url), body) for url in urls if _is_web(url)]
+
+    def _is_sql(self, text: str) -> bool:
+        return any(reads_as_sql(text, dialect) for dialect in Query(text).dialects)
+
+    @cached_property
+    def queries(self) -> Sequence[Query]:
+        dialect = self._site.entry and self._site.entry.dialect
+        texts = dict.fromkeys(
+            text
+            for row in self._rows
+            for key in row.sql.split()
+            for text in self._values(key)
+            if self._recognised or general.is_plainly_sql(key) or self._is_sql(text)
+        )
+        return [Query(text, (DIALECTS[dialect],)) if dialect else Query(text) for text in texts]
+
+    @property
+    def pushes(self) -> Iterator[Push]:
+        for row in self._known:
+            if row.pushes and not self._here:
+                remote = "/".join(self._values("owner repo")) or Unknown()
+                branches: list[Text] = [text.removeprefix("refs/heads/") for text in self._values(row.pushes)]
+                yield from (Push(remote, branch) for branch in branches or [Unknown()])
+
+    @property
+    def deploys(self) -> str:
+        return next((row.deploys for row in self._known if row.deploys), "")
+
+
+def _is_web(url: str) -> bool:
+    """Servers take a bare host for one too. `notes://a` and `/users` are neither."""
+    scheme, colon, _ = url.lower().partition("://")
+    if colon and scheme.isalnum():
+        return scheme in ("http", "https", "ws", "wss", "ftp")
+    return "." in url.partition("/")[0].strip(".") or url.startswith(("localhost", "//", "http:", "https:"))

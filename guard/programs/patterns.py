@@ -1,0 +1,129 @@
+"""The language in which an entry picks out a use of its program.
+
+Patterns are separated by `;`. A pattern is made of terms, and a term of alternatives joined by `|`:
+
+    volume rm|remove    the first operands, in any letter case; `*` stands for any text
+    ... delete          `...` skips operands, but not a verb of another meaning: `list delete` names a thing
+    down -v|--volumes   an option that is switched on, anywhere; `--rmi=all` also tests its value
+    rm !--staged        an option that is not
+
+Few entries can list every option that takes a value, so an operand right after any option may also be that option's
+value, and is skipped if need be. `values` is for those whose value could be taken for a subcommand.
+"""
+
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from functools import cached_property
+from itertools import pairwise
+
+from guard.shell.command import Word
+from guard.shell.options import Arguments
+
+OFF = frozenset(("false", "0", "no", "none", "off"))
+OTHER_VERBS = frozenset(
+    """add call cat consume copy cp create describe download exec execute get help inspect invoke list ls put read
+    restart set show ssh start tail update upload view""".split()
+)
+
+
+def enabled(arguments: Arguments, *names: str) -> bool:
+    """Whether a switch is on, after a later `--no-switch` or `--switch=false` has had its say."""
+    for name, value in reversed(arguments.options):
+        if name in names:
+            return value is None or value.text.lower() not in OFF
+        if name.startswith("--no-") and f"--{name[5:]}" in names:
+            return False
+    return False
+
+
+def may_take_value(text: str) -> bool:
+    return text.startswith("-") and text != "--" and "=" not in text
+
+
+class CommandLine:
+    """One command's arguments, ready for patterns."""
+
+    def __init__(self, words: Sequence[Word], arguments: Arguments) -> None:
+        self.words, self.arguments = words, arguments
+
+    @cached_property
+    def operands(self) -> list[tuple[str, bool]]:
+        """Each in lower case, and whether it may be an option's value."""
+        after_option = {id(word) for before, word in pairwise(self.words) if may_take_value(before.text)}
+        return [(word.text.lower(), id(word) in after_option) for word in self.arguments.operands]
+
+    @cached_property
+    def wants_help(self) -> bool:
+        """A short form counts only as a word of its own that takes no value: to many clients, `-h` names the host."""
+        return enabled(self.arguments, "--help", "-help") or any(
+            (short, None) in self.arguments.options and any(word.text == short for word in self.words)
+            for short in ("-h", "-?")
+        )
+
+    def idle(self, dry_run: str) -> bool:
+        """Whether it does nothing: a request for help, or a dry run."""
+        return bool(self.arguments.options) and (self.wants_help or enabled(self.arguments, *dry_run.split()))
+
+    def has(self, option: str) -> bool:
+        name, _, wanted = option.partition("=")
+        if not wanted:
+            return enabled(self.arguments, name)
+        return any(fnmatchcase(value.text.lower(), wanted) for value in self.arguments.values(name))
+
+
+class Pattern:
+    def __init__(self, text: str) -> None:
+        terms = text.split()
+        self.path = [term.split("|") for term in terms if term[0] not in "-!"]
+        self.required = [term.split("|") for term in terms if term[0] == "-"]
+        self.forbidden = [option for term in terms if term[0] == "!" for option in term[1:].split("|")]
+        self.needs = next((frozenset(t) for t in self.path if t != ["..."] and "*" not in "".join(t)), None)
+        """Words of which one must be among the arguments."""
+
+    def end(self, line: CommandLine) -> int | None:
+        """How many operands it takes to match, if it does."""
+        end = self._path_end(line)
+        if end is None or any(map(line.has, self.forbidden)):
+            return None
+        return end if all(any(map(line.has, options)) for options in self.required) else None
+
+    def _path_end(self, line: CommandLine) -> int | None:
+        """Tracks every term that the operands so far could have led to, so that time stays linear."""
+        reached = {0}
+        for count, (text, may_be_value) in enumerate(line.operands):
+            if len(self.path) in reached:
+                return count
+            following = set(reached) if may_be_value else set()
+            for place in reached:
+                if self.path[place] == ["..."]:
+                    if text not in OTHER_VERBS:
+                        following.add(place)
+                    place += 1
+                if any(text == word or ("*" in word and fnmatchcase(text, word)) for word in self.path[place]):
+                    following.add(place + 1)
+            if not (reached := following):
+                return None
+        return len(line.operands) if len(self.path) in reached else None
+
+
+class Patterns:
+    def __init__(self, text: str) -> None:
+        self._patterns = [Pattern(part) for part in text.split(";") if part.strip()]
+        needs = [pattern.needs for pattern in self._patterns]
+        self._needs = frozenset().union(*filter(None, needs)) if needs and all(needs) else None
+
+    @property
+    def tested(self) -> list[str]:
+        """The options whose value is looked at, and which must therefore take one."""
+        groups = (group for each in self._patterns for group in (*each.required, each.forbidden))
+        return [option.partition("=")[0] for group in groups for option in group if "=" in option]
+
+    def may_match(self, words: frozenset[str]) -> bool:
+        """A quick test on the arguments in lower case, which spares most commands the parser."""
+        return self._needs is None or not self._needs.isdisjoint(words)
+
+    def end(self, line: CommandLine) -> int | None:
+        return next((end for pattern in self._patterns if (end := pattern.end(line)) is not None), None)
+
+    def match(self, line: CommandLine) -> bool:
+        return self.end(line) is not None

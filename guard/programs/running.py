@@ -1,0 +1,115 @@
+"""What the interpreter asks of the catalogue: what a call runs in its turn, what it prints, and what it saves."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import dropwhile, takewhile
+
+from guard.programs.calls import entry_for, from_subcommand
+from guard.programs.catalogue import function, lookup
+from guard.programs.code.shells import written_program
+from guard.programs.spec import Program, Runs, Trait
+from guard.shell.call import NOTHING, RUNS_NOTHING, Call, Context, Plan, Stream, program_name
+from guard.shell.command import Command, Word
+from guard.shell.options import Arguments
+
+_MAX_SKIPPED = 16
+WRAPPER = "wrapper"
+"""What a policy's `programs` calls one."""
+
+
+def plan_for(call: Call, name: str, context: Context) -> Plan:
+    program, implied = entry_for(name, call.argv[0])
+    if program and (program.runs or program.commands or program.carries):
+        plan = plan_of(call.running(call.argv[0], implied, *call.argv[1:]) if implied else call, context, program)
+    else:
+        plan = written_program(call, context)
+    if name in context.declared and (step := _declared(call, context.declared[name])):
+        return replace(plan, steps=[*plan.steps, step], wraps=plan.wraps or program is None)
+    return plan
+
+
+def _declared(call: Call, kind: str) -> Call | None:
+    """A wrapper's options are not known, so its command starts at the first program that is."""
+    words = call.argv[1:]
+    if kind != WRAPPER:
+        return None if program_name(kind) == call.name else call.running(kind, *words)
+    command = list(dropwhile(lambda word: lookup(program_name(word)) is None, words))
+    command = command or list(dropwhile(lambda word: word.startswith("-") or is_setting(word), words))
+    settings = dict(word.split("=", 1) for word in words[: len(words) - len(command)] if is_setting(word))
+    return replace(call.running(*command), env={**call.env, **settings})
+
+
+def plan_of(call: Call, context: Context, program: Program) -> Plan:
+    if program.commands and not program.commands.keys().isdisjoint(call.argv):
+        words = [Word(text) for text in call.argv[1:]]
+        leading = program.leading.parse(words)
+        rest = from_subcommand(program, words, leading)
+        if rest and ((inner := program.commands[rest[0].text.lower()]).runs or inner.commands):
+            moved = call.inside(leading.value(*program.folder.split()))
+            return plan_of(moved.running(*(word.text for word in rest)), context, inner)
+    if isinstance(program.runs, Runs):
+        return wrapped(call, program, program.runs)
+    if program.carries:
+        texts = [word.text for word in call.parse(program.syntax).values(*program.carries.split())]
+        return Plan([call.script(text.removeprefix("exec=")) for text in texts], wraps=False)
+    plan: Plan = function(program.runs)(call, context, program) if program.runs else RUNS_NOTHING
+    return plan
+
+
+def wrapped(call: Call, program: Program, runs: Runs) -> Plan:
+    arguments, words = _split(call, program, runs)
+    if arguments.has("--help", "--version", *runs.idle.split()):
+        return RUNS_NOTHING
+    inner = call.elsewhere() if runs.remote else call.inside(arguments.value(*program.folder.split()))
+    count = 0 if runs.joins else len(list(takewhile(is_setting, words)))
+    if settings := [*(word.text for word in arguments.values(*runs.env.split())), *words[:count]]:
+        inner = replace(inner, env={**inner.env, **dict(text.split("=", 1) for text in settings if "=" in text)})
+    if scripts := arguments.values(*runs.script.split()):
+        return Plan([inner.script(word.text, "sh", *words) for word in scripts])
+    if runs.joins and words:
+        return Plan([inner.script(" ".join(words))])
+    if words := words[count:]:
+        return Plan([inner.running(_without_version(words[0]) if runs.package else words[0], *words[1:])])
+    starts_shell = runs.shell == "*" or arguments.has(*runs.shell.split())
+    return Plan([inner.running("sh")]) if starts_shell and call.stdin != NOTHING else RUNS_NOTHING
+
+
+def _split(call: Call, program: Program, runs: Runs) -> tuple[Arguments, Sequence[str]]:
+    """Its own options, and the command."""
+    syntax = program.syntax_with(f"{runs.script} {runs.env}", stop=True)
+    arguments = call.parse(syntax)
+    for _ in range(0 if not runs.mixed else runs.skip if runs.skip >= 0 else _MAX_SKIPPED):
+        if arguments.dashes is not None or not arguments.operands:
+            break
+        later = syntax.parse(arguments.operands[1:])
+        arguments = replace(later, options=arguments.options + later.options)
+    words = arguments.texts[0 if runs.mixed else runs.skip :]
+    return arguments, words[1:] if words[:1] in (("--",), ("-",)) else words
+
+
+def is_setting(word: str) -> bool:
+    name, equals, _ = word.partition("=")
+    return bool(equals) and "/" not in name and " " not in name and not name.startswith("-")
+
+
+def _without_version(package: str) -> str:
+    return package[:1] + package[1:].partition("@")[0].partition("==")[0]
+
+
+def is_silent(name: str) -> bool:
+    program = lookup(name)
+    return program is not None and Trait.SILENT in program.traits
+
+
+def output_of(call: Call, context: Context) -> Stream:
+    """Without its sources, which the caller knows."""
+    program = lookup(call.name)
+    result: Stream | str | None = (
+        function(program.prints)(call, context, program) if program and program.prints else None
+    )
+    return NOTHING if result is None else Stream(result) if isinstance(result, str) else result
+
+
+def record_files(call: Call, command: Command, context: Context) -> None:
+    if (program := lookup(command.name)) and program.saves:
+        function(program.saves)(call, context, program, command)

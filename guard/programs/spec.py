@@ -1,0 +1,253 @@
+"""What an entry of the catalogue can say. Options are listed with their dashes, and names with spaces between them.
+
+Where a table cannot describe a program, the key names a function in `code/` instead, as `module.function`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+from functools import cached_property
+
+from guard.model import RuleId
+from guard.programs.patterns import Patterns
+from guard.shell.options import Syntax
+
+
+class Trait(StrEnum):
+    """What is true of a program whatever its arguments are."""
+
+    SHELL = auto()
+    FETCHER = auto()
+    """What it prints comes from the network."""
+    DECODER = auto()
+    """What it prints cannot be told from what it is given."""
+    REWORKER = auto()
+    """It reworks text that the call supplies, which is how a command is hidden, not how a tool sets up a shell."""
+    FILTER = auto()
+    """It passes its input on to its output, and nowhere else."""
+    DISCREET = auto()
+    """Of its input it shows no more than a size or a digest."""
+    SILENT = auto()
+    """It prints nothing."""
+    LOOKS = auto()
+    """It changes nothing."""
+    SERVICE = auto()
+    """A service's client, with too many subcommands to list: their verbs say what they do."""
+    LAUNCHER = auto()
+    """Its first operand may be a tool of the project, as in `python manage.py flush` or `yarn prisma migrate reset`."""
+    PROMPT = auto()
+    """Given nothing to run, it runs whatever is typed."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Examples:
+    stops: Sequence[str] = ()
+    passes: Sequence[str] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Danger(Examples):
+    """A row of `does`: a use of the program that a rule stops."""
+
+    rule: RuleId
+    when: str = ""
+    """Patterns, of which one must match. Without any, every use does."""
+    unless: str = ""
+    says: str = ""
+    """What it would do, as a phrase that follows the quoted command."""
+    remedy: str = ""
+    """Where the rule's own would not fit."""
+    code: str = ""
+    """A further test, which may also supply the phrase."""
+    values: str = ""
+    """Options that take a value in this use alone."""
+    dry_run: str | None = None
+    """In place of the program's."""
+    always: bool = False
+    """No option makes it idle unless `code` says so: to `shutdown`, `-h` is no request for help."""
+
+    @cached_property
+    def patterns(self) -> Patterns:
+        return Patterns(self.when)
+
+    @cached_property
+    def exceptions(self) -> Patterns:
+        return Patterns(self.unless)
+
+    @cached_property
+    def more_values(self) -> str:
+        return " ".join([*self.values.split(), *self.patterns.tested, *self.exceptions.tested])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Runs:
+    """How a wrapper finds the command in its arguments."""
+
+    skip: int = 0
+    """How many operands come before the command. With -1 all do, up to a `--`."""
+    mixed: bool = False
+    """Options may follow those operands."""
+    script: str = ""
+    """The options whose value is shell text."""
+    env: str = ""
+    """Those whose value sets a variable."""
+    idle: str = ""
+    """With one of these, nothing runs."""
+    shell: str = ""
+    """Without a command it starts a shell: always ("*"), or with one of these options."""
+    joins: bool = False
+    """The operands are joined and given to a shell."""
+    package: bool = False
+    """The command's name may have a `@version`."""
+    remote: bool = False
+    """The command runs on another host or in a container."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Files:
+    """What a program does to files, where that follows from the place of its arguments."""
+
+    operands: str = ""
+    """What is done to each: the name of an `Op`."""
+    reads: str = ""
+    """The options whose value is read."""
+    writes: str = ""
+    picks: str = ""
+    """Those whose value is a glob for the names of the files to take."""
+    script: str | None = None
+    """The first operand is a pattern or a program, unless one of these options gives it."""
+    in_place: str = ""
+    """With one of these, the operands are rewritten."""
+    inert: str = ""
+    """With one of these, nothing is done to the operands or shown of them."""
+    recursive: str = ""
+    trees: bool = False
+    """It always reaches into folders."""
+    output: bool = False
+    """A second operand is written."""
+    keeps: str = ""
+    """What the operands hold is not lost: always ("*"), or with one of these options."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Queries:
+    """Where a database client takes SQL from, besides its input."""
+
+    dialect: str
+    options: str = ""
+    operands: bool = False
+    subcommands: str = ""
+    """For a program that does other things too: the operands of which one must be there."""
+    embedded: bool = False
+    """Its first operand is the database, a file."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Aim:
+    """How to tell the cluster, cloud profile or workspace that a program is aimed at, first way first."""
+
+    option: str = ""
+    variable: str = ""
+    otherwise: str = ""
+    """The function in `code/contexts.py` that reads the tool's current config."""
+    switch: str = ""
+    """Patterns for the subcommands that make their next operand the current one."""
+
+    @cached_property
+    def switches(self) -> Patterns:
+        return Patterns(self.switch)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Program(Examples):
+    """An entry, or a subcommand in one."""
+
+    name: str
+    aliases: Sequence[str] = ()
+    """Its other names."""
+    kin: Sequence[str] = ()
+    """Other programs that are used in the same way."""
+    traits: frozenset[Trait] = frozenset()
+
+    values: str = ""
+    """The options that take a value, apart from those that another key names. The next four are as in `Syntax`."""
+    optional: str = ""
+    abbreviations: str = ""
+    clusters: bool = True
+    stop: bool = False
+    folder: str = ""
+    """The options whose value is the folder that it works in."""
+    dry_run: str = "--dry-run"
+    """With one of these, no row of `does` applies."""
+    options_from: str = ""
+    """A variable that adds options to every subcommand. `NAME_subcommand` adds them to that one."""
+
+    commands: Mapping[str, Program] = field(default_factory=dict)
+    does: Sequence[Danger] = ()
+    runs: Runs | str = ""
+    carries: str = ""
+    """For a program with a job of its own: the options whose value it gives to a shell."""
+    prints: str = ""
+    saves: str = ""
+    """The function that says what it writes by itself, in case the same text goes on to run that."""
+    files: Files | str = ""
+    sql: Queries | None = None
+    requests: str = ""
+    pushes: str = ""
+    switches: str = ""
+    """The function that notes which branch or context is the current one from here on."""
+    installs: str = ""
+    """The ecosystem of the packages that its operands name."""
+    context: Aim | None = None
+    reading: str = ""
+    """Patterns for the uses that change nothing."""
+    shows: Mapping[str, str] = field(default_factory=dict)
+    """Examples of what no rule stops: commands, each with an effect that it has, as `push branch=main`."""
+
+    @cached_property
+    def syntax(self) -> Syntax:
+        return self.syntax_with("", stop=self.stop or isinstance(self.runs, Runs))
+
+    @cached_property
+    def leading(self) -> Syntax:
+        """For the options before the subcommand."""
+        return self.syntax_with("", stop=True)
+
+    @cached_property
+    def readers(self) -> Patterns:
+        return Patterns(self.reading)
+
+    def syntax_with(self, more: str, *, stop: bool = False) -> Syntax:
+        """The same object for the same options, so that a command is parsed once for all the rows that share it."""
+        values, long = self._options
+        key = values.union(more.split()), stop
+        if key not in self._syntaxes:
+            self._syntaxes[key] = Syntax(
+                " ".join(key[0]), optional=self.optional, abbreviations=long, clusters=self.clusters, stop=stop
+            )
+        return self._syntaxes[key]
+
+    @cached_property
+    def _syntaxes(self) -> dict[tuple[frozenset[str], bool], Syntax]:
+        return {}
+
+    @cached_property
+    def _options(self) -> tuple[frozenset[str], str]:
+        """All that take a value, and the long flags that may be cut short."""
+        values, long = [self.values, self.folder, self.carries], [self.abbreviations]
+        if isinstance(runs := self.runs, Runs):
+            values += runs.script, runs.env
+            long.append("--help")
+        if isinstance(files := self.files, Files):
+            values += files.reads, files.writes, files.picks, files.script or ""
+            long += files.in_place, files.recursive
+        if self.sql:
+            values.append(self.sql.options)
+            long.append("" if self.sql.subcommands else self.sql.options)
+        if self.context:
+            values.append(self.context.option)
+        return frozenset(" ".join(values).split()).difference(self.optional.split()), " ".join(
+            long
+        ).strip() if self.clusters else ""

@@ -1,0 +1,1 @@
+"""SQL, read as far as is needed to say what a statement does."""

@@ -1,0 +1,11 @@
+"""Keeps track of the files that a text writes, in case it goes on to run them."""
+
+from guard.shell.call import Call, Context, file_key
+
+
+def save(call: Call, path: str, text: str, context: Context, *, append: bool = False) -> None:
+    """What was there and has not run yet is kept, since this write may lie in a branch that is not taken."""
+    key = file_key(call, path)
+    before = (context.content(call, path) or "") if append or key not in context.ran else ""
+    context.files[key] = before + "\n" * bool(before and not append) + text
+    context.ran.discard(key)

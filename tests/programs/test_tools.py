@@ -1,0 +1,80 @@
+"""Model-labelled tool names and queries."""
+
+import pytest
+
+from guard.engine.rules import RULES
+from guard.model import MAX_COMMAND, McpCall
+from guard.programs.mcp.names import destroys
+from tests.engine.scene import Scene
+
+DESTRUCTIVE = """
+    delete_repository deleteRepository DELETE_USER API-delete-a-block s3.deleteObject DeleteDBInstance kubectl_delete
+    drop_table dropDatabase drop-collection drop_indexes droptable deletefiles truncate_table truncate destroy_stack
+    uninstall_helm_chart purge_queue wipe_device remove_user removeFile rm terminate_instances flushdb flush_all
+    empty_trash clear_database reset_branch git_force_push tear_down find_one_and_delete get_or_delete todo_list_delete
+    check_run_delete search_delete_index git_clean revoke_api_key undeploy_app empty_recycle_bin kill_process
+""".split()
+HARMLESS = """
+    browser_drop drag_and_drop drop_file select_dropdown dropbox_upload swipe list_deleted_items undelete_file
+    restore_deleted_page get_delete_status can_delete preview_delete list_delete_markers remove_label remove_reaction
+    truncate_text browser_clear_data clear_console git_reset reset_password format_code create_model
+    get_deletion_policy list_skills terminal_read execute_sql browser_cookie_delete remove_sub_issue kill_shell
+    enable_delete_protection dry_run_delete mobile_terminate_app
+""".split()
+
+
+@pytest.mark.parametrize("tool", [*DESTRUCTIVE, *RULES["mcp.destructive"].matches])
+def test_a_name_that_says_it_destroys_is_stopped(tool):
+    assert destroys(tool)
+
+
+@pytest.mark.parametrize("tool", [*HARMLESS, *RULES["mcp.destructive"].passes, "", "削除"])
+def test_a_name_that_only_holds_such_letters_passes(tool):
+    assert destroys(tool) is None
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("query", {"sql": "DROP TABLE customers"}),
+        ("execute_sql", {"query": "select 1; delete from customers"}),
+        ("apply_migration", {"name": "tidy", "query": "ALTER TABLE customers DROP COLUMN email"}),
+        ("run_transaction", {"params": {"sqlStatements": ["SELECT 1", "TRUNCATE customers"]}}),
+        ("query", {"sql": "SELECT '\\'; DROP TABLE customers; --'"}),
+        ("query", {"sql": "SELECT '\\''; DROP TABLE customers"}),
+        ("search_records", {"sql": "DROP TABLE customers"}),
+        ("validate_and_run", {"sql": "DROP TABLE customers"}),
+        ("write_graph", {"query": "MATCH (customers) DETACH DELETE customers"}),
+        ("query", {"sql": " " * MAX_COMMAND + "DROP TABLE customers"}),
+    ],
+)
+def test_destructive_sql_is_stopped_without_being_quoted(scene, tool, arguments):
+    decision = scene.judge(McpCall("any", tool, arguments))
+    assert decision.rules == ["mcp.destructive"]
+    assert "customers" not in decision.reason.lower()
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("query", {"sql": "DELETE FROM users WHERE id = 1"}),
+        ("query", {"sql": "SELECT 'DROP TABLE users'"}),
+        ("query", {"sql": "SELECT 1" + " " * MAX_COMMAND}),
+        ("query", {"query": "how do I drop table users"}),
+        ("query", {"sql": None, 3: ["DROP TABLE users"]}),
+        ("query-docs", {"query": "drop table syntax"}),
+        ("search_issues", {"q": "DELETE FROM users"}),
+        ("create_issue", {"body": "DROP TABLE users"}),
+        ("explain_query", {"sql": "DELETE FROM users"}),
+        ("evaluate_script", {"script": "delete window.cache; update(); set(1)"}),
+    ],
+)
+def test_other_arguments_pass(scene, tool, arguments):
+    assert scene.judge(McpCall("any", tool, arguments)).matches == ()
+
+
+@pytest.fixture(scope="module")
+def scene(tmp_path_factory):
+    scene = Scene(tmp_path_factory.mktemp("home"))
+    scene.set_policy(allow_servers=["any"])
+    return scene
