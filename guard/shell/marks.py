@@ -18,7 +18,7 @@ _MAX_WRITTEN = 200
 _MARK = re.compile(f"[{STAR}-\U0010ffff]")
 _HOLE = re.compile(f"[{chr(_FIRST_HOLE)}-\U0010ffff]")
 _GLOB = re.compile(f"[{STAR}{QUESTION}]|{BRACKET}(?=[^]]{{0,80}}+\\])")
-_CLASS = re.compile(f"{BRACKET}[!^]?(?:{BRACKET}:[a-z]{{1,8}}+:\\]){{1,8}}+\\]")
+_CLASS = re.compile(f"{BRACKET}[!^]?(?>(?:{BRACKET}:[a-z]{{1,8}}+:\\]){{1,8}})\\]")
 _LIVE = str.maketrans("*?[", STAR + QUESTION + BRACKET)
 _AS_TEXT = str.maketrans(STAR + QUESTION + BRACKET, "*?[")
 _AS_PATTERN = str.maketrans({STAR: "*", QUESTION: "?", BRACKET: "[", "*": "[*]", "?": "[?]", "[": "[[]"})

@@ -6,8 +6,8 @@ from guard.shell.grammar.cursor import Cursor
 from guard.shell.grammar.escapes import unescape
 from guard.shell.grammar.tree import Block, Parameter, Part, Pipeline, Quoted, Simple, Substitution, Token
 
-_BARE = re.compile(r"""(?:[^ \t\n;&|()<>'"\\$\[{]|&(?=\w)|\{(?!\$\w++\}))++""")
-_SINGLE_QUOTED = re.compile(r"'((?:[^'\\]++|\\.)*+)'", re.DOTALL)
+_BARE = re.compile(r"""(?>(?:[^ \t\n;&|()<>'"\\$\[{]|&(?=\w)|\{(?!\$\w++\}))+)""")
+_SINGLE_QUOTED = re.compile(r"'((?>(?:[^'\\]++|\\.)*))'", re.DOTALL)
 _QUOTED_ESCAPE = re.compile(r"\\(['\\])")
 _IN_QUOTES = re.compile(r'[^"\\$]++|\\(?:\n|(["\\$]))|\\')
 _ESCAPE = re.compile(r"\\(?:\n|([xX][0-9a-fA-F]{1,2}+|[0-7]{1,3}+|[uU][0-9a-fA-F]{1,8}+|[abefnrtv])|(.))")

@@ -11,8 +11,8 @@ from guard.shell.values import frozen
 
 EMPTY_PARENTHESES = re.compile(r"\([ \t]*+\)")
 
-_KEYWORD = re.compile(r"(?:[a-z{}!\[\]]++|\\\n){1,40}+(?=[ \t\n;&|()<>]|\Z)")
-_BLANKS = re.compile(r"(?:[ \t]++|\\\n)*+(?:#[^\n]*+)?+")
+_KEYWORD = re.compile(r"(?>(?:[a-z{}!\[\]]++|\\\n){1,40})(?=[ \t\n;&|()<>]|\Z)")
+_BLANKS = re.compile(r"(?>(?:[ \t]++|\\\n)*)(?>(?:#[^\n]*+)?)")
 
 
 class ShellSyntaxError(Exception):

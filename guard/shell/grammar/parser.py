@@ -12,7 +12,7 @@ from guard.shell.grammar.words import read_document
 _CLOSERS = frozenset("then elif else fi do done esac }".split())
 _MISPLACED = _CLOSERS | {"in", "]]", "!"}
 _ARM_ENDS = (";;", ";&", ";|")
-_TIME_OPTIONS = re.compile(r"(?:[ \t]++(?:-p|--)(?=[ \t\n]))*+")
+_TIME_OPTIONS = re.compile(r"(?>(?:[ \t]++(?:-p|--)(?=[ \t\n]))*)")
 _PIPE = re.compile(r"\|&|\|(?!\|)")
 _AND_OR = re.compile(r"&&|\|\|")
 _BACKGROUND = re.compile(r"&(?:[!|](?=[ \t]*+(?:\n|\Z)))?")  # zsh disowns with `&!` and `&|`

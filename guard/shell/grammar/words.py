@@ -8,24 +8,24 @@ from guard.shell.grammar.tree import Arithmetic, Parameter, Part, PatternGroup, 
 
 RANGE = re.compile(r"<[0-9]{0,9}+-[0-9]{0,9}+>")
 """zsh's glob for a number."""
-MODIFIERS = re.compile(r"(?::[aAehlPqQrtu])++")
+MODIFIERS = re.compile(r"(?>(?::[aAehlPqQrtu])+)")
 """As in zsh's `$file:h:t`."""
 
 _BARE = re.compile(r"""[^ \t\n;&|()<>'"\\$`]++""")
 _IN_QUOTES = re.compile(r'[^"\\$`]++')
 _IN_DOCUMENT = re.compile(r"[^\\$`]++")
 _IN_BRACKETS = re.compile(r"""[^][(){}<>'"\\$`]++""")
-_NAME = re.compile(r"[A-Za-z_](?:[A-Za-z0-9_]|\\\n)*+|[-0-9@*#?$!]")
+_NAME = re.compile(r"[A-Za-z_](?>(?:[A-Za-z0-9_]|\\\n)*)|[-0-9@*#?$!]")
 _ZSH_PARAMETER = re.compile(r"[#+=~^]++[A-Za-z_]|(?:[A-Za-z_]\w*+|[0-9@])(?:\[|:[aAehlPqQrtu])", re.ASCII)
 _BRACED = re.compile(
     r"([#!](?=[\w@*#?$])|\([^)\n$`]{0,40}+\)|[=~^]|)([A-Za-z_][A-Za-z0-9_]*+|[0-9]++|[-@*#?!]|\$(?![({'\"])|)"
 )
 _UNBRACED = re.compile(r"([#+=~^]*+)([A-Za-z_]\w*+|[0-9@])", re.ASCII)
 _OPERATOR = re.compile(r":?[-=+?]|##?|%%?|/[/#%]?|\^\^?|,,?|[:@]")
-_ANSI_C = re.compile(r"'((?:[^'\\]++|\\.)*+)'", re.DOTALL)
-_BACKQUOTED = re.compile(r"`((?:[^`\\]++|\\.)*+)`", re.DOTALL)
+_ANSI_C = re.compile(r"'((?>(?:[^'\\]++|\\.)*))'", re.DOTALL)
+_BACKQUOTED = re.compile(r"`((?>(?:[^`\\]++|\\.)*))`", re.DOTALL)
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
-_CONTINUATIONS = re.compile(r"(?:\\\n)++")
+_CONTINUATIONS = re.compile(r"(?>(?:\\\n)+)")
 # Without `e` and `+`, with which a qualifier runs code.
 _ZSH_QUALIFIER = re.compile(r"\([-./@^,\[\]0-9a-df-zA-Z]{1,20}+\)(?=[ \t\n;&|)]|\Z)")
 _OPENERS = {")": "(", "]": "["}

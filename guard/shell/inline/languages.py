@@ -10,9 +10,9 @@ from guard.shell.inline import effects as do
 from guard.shell.inline.effects import COMPUTED, Effect, Effects, Invocation
 
 _DELIMITED = r"(?:\([^)]*+\)?|\{[^}]*+\}?|\[[^]]*+\]?|/[^/]*+/?|![^!]*+!?|\|[^|]*+\|?)"
-_QUOTED = "|".join(rf"{quote}(?:[^{quote}\\]++|\\.?)*+(?:{quote}|\Z)" for quote in "'\"`")
+_QUOTED = "|".join(rf"{quote}(?>(?:[^{quote}\\]++|\\.?)*)(?:{quote}|\Z)" for quote in "'\"`")
 _PERL_EDIT = "|".join(
-    rf"(?:s|tr|y){d}(?:(?:[^{d}\\]|\\.){{0,400}}+{d}){{2}}(?![a-z]*e)" for d in ("/", "#", r"\|", "!", ",")
+    rf"(?:s|tr|y){d}(?:(?>(?:[^{d}\\]|\\.){{0,400}}){d}){{2}}(?![a-z]*e)" for d in ("/", "#", r"\|", "!", ",")
 )
 
 
@@ -36,7 +36,7 @@ class Language:
     def token(self) -> re.Pattern[str]:
         return re.compile(
             rf"(?P<skip>[ \t\r]++|{self.comment})|(?P<special>{self.strings})|(?P<string>{_QUOTED})"
-            rf"|(?P<name>(?:{self.members})?[$@]?\w++(?:(?:{self.members})\w++)*+)"
+            rf"|(?P<name>(?:{self.members})?[$@]?\w++(?>(?:(?:{self.members})\w++)*))"
             r"|(?P<mark>[=!<>]=++|=[~>]|\|\||&&|>>|.)",
             re.DOTALL,
         )
@@ -128,7 +128,7 @@ RUBY = Language(
         }
     ),
     comment=r"#[^\n]*+",
-    strings=rf'%[qQwx]{_DELIMITED}|"(?:#\{{[^{{}}]*+\}}|[^"\\]|\\.?)*+(?:"|\Z)',
+    strings=rf'%[qQwx]{_DELIMITED}|"(?>(?:#\{{[^{{}}]*+\}}|[^"\\]|\\.?)*)(?:"|\Z)',
     members=r"\.|::",
     interpolation=r"#\{([^{}]*+)\}",
     backquotes_run=True,

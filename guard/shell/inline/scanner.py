@@ -10,7 +10,7 @@ from guard.shell.inline import effects as do
 from guard.shell.inline.effects import COMPUTED, Effect, Effects, Invocation, Value
 from guard.shell.inline.languages import AWK, JAVASCRIPT, Language
 
-_REGULAR_EXPRESSION = re.compile(r"/(?:\[(?:[^]\\\n]|\\.){0,80}+\]|[^/\\\n]|\\.){1,400}+/")
+_REGULAR_EXPRESSION = re.compile(r"/(?>(?:\[(?>(?:[^]\\\n]|\\.){0,80})\]|[^/\\\n]|\\.){1,400})/")
 _KEYWORDS = "and or not if elsif unless while until for foreach when case return split grep map print"
 _BEFORE_AN_OPERAND = frozenset(["", "\n", *"( [ { } , ; = ! ~ : ? && || =~ =>".split(), *_KEYWORDS.split()])
 _SUBSCRIPT = re.compile(r"""(?<=[\w)])\[["'](\w++)["']\]""")

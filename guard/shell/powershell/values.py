@@ -8,9 +8,9 @@ from guard.shell.grammar.tree import Parameter, Part, Quoted, Substitution, Toke
 Words = tuple[Token, ...]
 
 VARIABLE = re.compile(r"\$(?:\{([\w:]++)\}|((?:\w++:(?=\w))?\w++|\?))")
-_BLANKS = re.compile(r"(?:[ \t]++|`\n|<#.*?#>)*+(?:#[^\n]*+)?+", re.DOTALL)
+_BLANKS = re.compile(r"(?>(?:[ \t]++|`\n|<#.*?#>)*)(?>(?:#[^\n]*+)?)", re.DOTALL)
 _BARE = re.compile(r"""[^\s;&|(){},>'"`$]++""")
-_SINGLE_QUOTED = re.compile(r"'((?:[^']++|'')*+)'|@'[ \t]*+\n(.*?)\n'@", re.DOTALL)
+_SINGLE_QUOTED = re.compile(r"'((?>(?:[^']++|'')*))'|@'[ \t]*+\n(.*?)\n'@", re.DOTALL)
 _IN_QUOTES = re.compile(r'[^"`$]++|"(")')
 _HERE_STRING = re.compile(r'@"[ \t]*+\n(.*?)\n"@', re.DOTALL)
 _NUMBER = re.compile(r"-?[0-9][\w.]*+")
