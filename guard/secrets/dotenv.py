@@ -8,8 +8,8 @@ from guard.text import encoding_of
 
 _SETTING = re.compile(
     r"""[ \t]*+(?:(?:export|set|declare[ ]-x)[ \t]++)?(?P<name>[A-Za-z_][\w.-]*+)[ \t]*+(?:=|:(?=[ \t]))[ \t]*+
-    (?: (?:"(?P<double>(?:[^"\\]|\\.)*+)"|'(?P<single>[^']*+)'|`(?P<back>[^`]*+)`)(?=[ \t]*+(?:[#;\n]|\Z))
-      | (?P<bare>(?:(?<![ \t])\#|\\\n|[^\n\#])*+) )
+    (?: (?:"(?P<double>(?>(?:[^"\\]|\\.)*))"|'(?P<single>[^']*+)'|`(?P<back>[^`]*+)`)(?=[ \t]*+(?:[#;\n]|\Z))
+      | (?P<bare>(?>(?:(?<![ \t])\#|\\\n|[^\n\#])*)) )
     (?P<comment>[^\n]*+)""",
     re.VERBOSE | re.DOTALL,
 )

@@ -43,7 +43,7 @@ _JUDGED = 300
 _WORD = re.compile(rb"""[^\s\x00"'`\\]*+""")
 _FIELD = re.compile(rb"""[^\s\x00"'`\\&;,<>)\]}]*+""")
 _QUOTED = re.compile(rb"""[^\n\r\x00"'`\\]*+""")
-_CODE = re.compile(r"[(\[{]|^[*&!@$<%#:=-]|->|::|^[A-Za-z_]\w*+(?:[?!]?\.[A-Za-z_]\w*+)++[,;)]*$")
+_CODE = re.compile(r"[(\[{]|^[*&!@$<%#:=-]|->|::|^[A-Za-z_]\w*+(?>(?:[?!]?\.[A-Za-z_]\w*+)+)[,;)]*$")
 _NO_TOKEN = re.compile(r"[\[{<]|^[~^>=]*+\d++\.\d|^\w{1,10}+(?:\.\w{1,10}+){2,}+$")
 _NO_LOGIN = re.compile(r"[$<{\[*]|%(?![0-9A-Fa-f]{2})|&lt;|pserver:|\d++,")
 _AFTER_DATA = re.compile(rb"[\r\n\\&\x00\"']|\Z|[ ;][A-Za-z ]{3,24}=")

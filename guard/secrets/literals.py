@@ -45,10 +45,12 @@ _STOCK_TOKENS = _STOCK_PASSWORDS | TOKEN_WORDS | KEY_KINDS | VAGUE_WORDS | {"sk"
 
 # None of these patterns can backtrack.
 REFERENCE = re.compile(r"\$[{(]|\{(?:env|file):|\{\{|^\$[A-Za-z_]\w*+(?:$|[/:])|^%\w++%|^(?:op|vault|keyring|env):")
-_VARIABLE_NAME = re.compile(r"[A-Z]++(?:_[A-Z]++\d?)++")
+_VARIABLE_NAME = re.compile(r"[A-Z]++(?>(?:_[A-Z]++\d?)+)")
 _UUID = re.compile(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 _LONG_RUN = re.compile(r"[A-Za-z0-9]{20,}+")
-_USERINFO = re.compile(r"(?<=://)([^\s/:@\"'\\?#]*+)(?::((?:[^\s/@\"'\\]*+@(?=[^\s/@\"'\\?#]*+@))*+[^\s/@\"'\\]*+))?@")
+_USERINFO = re.compile(
+    r"(?<=://)([^\s/:@\"'\\?#]*+)(?::((?>(?:[^\s/@\"'\\]*+@(?=[^\s/@\"'\\?#]*+@))*)[^\s/@\"'\\]*+))?@"
+)
 _NAME = re.compile(r"""(?<![\w./-])(?:([\w.-]++)(?:\\?["']\s*+[:=]\s*+|=|:(?!//)\s*+)|(--[\w-]++)\s++(?!-))""")
 _VALUE = re.compile(r"""\\?["']([^"'\\]{0,2048}+)|((?i:bearer |basic |token )?[^\s"'&;,]{0,2048}+)""")
 _SHAPE = re2.compile(rf"{KEY}|{SETTLED_TOKEN}|{JWT}|\b[a-z]{{2,8}}(?:[_-][a-z]{{2,8}})?[_-][A-Za-z0-9]{{32,}}")

@@ -31,8 +31,8 @@ _PIECE = re.compile(rb"\\{1,4}[nrt]|(%b)|(%b++)" % (_KEY_FOOTER.encode(), _BASE6
 _LONGEST_GAP = 200
 _QUOTE = re.compile(rb"""["'\x00]""")
 _LINE_END = re.compile(rb"""[\r\n\\"'\x00]|\Z""")
-_WRAPPED = re.compile(rb"(?:%b{60,}+%b(?=%b++(?:[\r\n\\\x00\"]|\Z)))*+%b*+" % (_BASE64, _BREAK, _BASE64, _BASE64))
-_LAST_LINES = re.compile(rb"(?m)(?:^|(?<=\x00))(?:[A-Za-z0-9+/]{60,76}+\r?\n)++(?:[A-Za-z0-9+/=]++\r?\n)?\Z")
+_WRAPPED = re.compile(rb"(?>(?:%b{60,}+%b(?=%b++(?:[\r\n\\\x00\"]|\Z)))*)%b*+" % (_BASE64, _BREAK, _BASE64, _BASE64))
+_LAST_LINES = re.compile(rb"(?m)(?:^|(?<=\x00))(?>(?:[A-Za-z0-9+/]{60,76}+\r?\n)+)(?:[A-Za-z0-9+/=]++\r?\n)?\Z")
 _PUBLIC_CLAIMS = (b'"1234567890"', b'"role":"anon"', b"supabase-demo")
 
 

@@ -16,7 +16,7 @@ _STOCK_WORDS = (
     "password passw0rd p@ssw0rd p@ssword passwd pass pwd pw phrase word foo bar baz abc def xyz qwerty hello world"
 ).split()
 _STOCK = re.compile(
-    rf"(?:{'|'.join(sorted(_STOCK_WORDS, key=len, reverse=True))}|0?12?3?4?5?6?7?8?9?0?|\d(?!\d)|456|789|[ _.!-])++"
+    rf"(?>(?:{'|'.join(sorted(_STOCK_WORDS, key=len, reverse=True))}|0?12?3?4?5?6?7?8?9?0?|\d(?!\d)|456|789|[ _.!-])+)"
 )
 _HINT = re.compile(
     r"example|xxx|your|dummy|placeholder|change[_ -]?(?:me|this|it)|redacted|replace|masked|\*\*\*|\.\.\.|…|•"
@@ -26,7 +26,7 @@ _PATH = re.compile(
     r"(?:\.{0,2}/|~/|[A-Za-z]:[\\/]).*|[\w./-]+\.(?:json|ya?ml|txt|pem|p8|p12|key|crt|env|toml|[jt]s|py)"
 )
 _ONE_WORD = re.compile(r"[A-Z]?[a-z]{1,15}|[A-Z]{1,15}")
-_VARIABLE = re.compile(r"_*+[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++")
+_VARIABLE = re.compile(r"_*+[A-Z][A-Z0-9]*+(?>(?:_[A-Z0-9]++)+)")
 _URL = re.compile(r"[a-zA-Z][\w+.:-]*://")
 _SETTING = re.compile(r"[\w .,:/@*+-]*+")
 _LOGIN = re.compile(r":.*@|:(?!//|\d{1,5}\b|latest\b)")
