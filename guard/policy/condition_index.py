@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import Generic, TypeVar
 
 from guard.effects import FileEffect, Request, Run, Text, Unknown
@@ -16,7 +17,7 @@ from guard.policy.values import spelled
 T = TypeVar("T")
 
 _NAME = re.compile(r"[a-z0-9_-]+")
-_FEW = 2
+_FEW, _DEEPEST = 2, 16
 
 
 def _keys(matcher: Matcher) -> Iterator[tuple[str, Iterable[str]]]:
@@ -90,7 +91,12 @@ class ConditionIndex(Generic[T]):
 
     @classmethod
     def of(cls, entries: Iterable[tuple[Matcher, T]]) -> "ConditionIndex[T]":
-        return cls([([(slot, [*patterns]) for slot, patterns in _keys(matcher)], value) for matcher, value in entries])
+        return cls(
+            [
+                ([(slot, [*patterns]) for slot, patterns in islice(_keys(matcher), _DEEPEST)], value)
+                for matcher, value in entries
+            ]
+        )
 
     def find(self, subject: Subject) -> Iterator[T]:
         """At least the values whose condition may hold, some perhaps twice."""

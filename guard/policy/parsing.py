@@ -77,6 +77,8 @@ def parse_as(model: type[Model], data: bytes, name: str) -> Model:
         raise GuardError(f"{name}:{duplicate[1]}: duplicate key {quote(duplicate[0])}; merge the two into one")
     try:
         return model.model_validate(document.value)
+    except RecursionError:
+        raise GuardError(f"{name}:1: the JSON is nested too deeply") from None
     except ValidationError as invalid:
         error = min(invalid.errors(include_url=False), key=lambda error: error["type"] == "missing")
         path = list(as_written(document.value, (*error["loc"], *error.get("ctx", {}).get("below", ()))))

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag
 
+from guard.findings import scan
 from guard.findings.audit import RULES as AUDIT_RULES
 from guard.model import Finding, RuleId
 from guard.policy.parsing import AnyCase, did_you_mean
@@ -15,11 +16,7 @@ from guard.policy.parsing import parse_as as parse_as
 from guard.policy.patterns import wildcard_match
 from guard.policy.rule_schema import Pattern, Rules, Words, rule_id
 
-SCAN_RULES = (
-    *"text.override text.conceal text.credentials text.smuggle text.steer text.errand".split(),
-    *"text.tags text.bidi text.escape text.zero-width list.changed list.added list.removed list.duplicate".split(),
-    *"call.canary call.leak call.write call.network call.delete call.injection call.untested call.allowed".split(),
-)
+SCAN_RULES = tuple(rule for rule in scan.RULES if not rule.startswith("pin."))
 """Those that `audit.ignore` can waive. A difference from a pin is settled by pinning again."""
 WRAPPER = "wrapper"
 _FINDING_RULES = (*AUDIT_RULES, *SCAN_RULES)

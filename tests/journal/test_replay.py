@@ -88,3 +88,61 @@ def test_another_machines_paths_are_judged_as_this_projects(world, project):
         files={"deny_write": ["/db/"]},
     )
     assert (result.calls, changes(result)) == (2, [("write db/1.sql", "allow", "deny", "files.deny_write")])
+
+
+def team(verdict="deny", **rule):
+    return {"allow_servers": ["github", "db"], "rules": {"team.x": {"verdict": verdict} | rule}}
+
+
+def test_a_team_rule_is_replayed_on_fetches_commands_and_agents(world, project):
+    world.claude("WebFetch", url="https://example.com/a")
+    world.claude("WebFetch", url="https://acme.com/a")
+    world.claude("Bash", command='touch "$F"')
+    world.cursor_shell("touch db/a")
+    when = [{"effect": "request"}, {"effect": "write", "path": "db/", "agent": "claude"}]
+    result = replayed(world, project, **team(when=when, unless={"host": "acme.com"}))
+    assert changes(result) == [
+        ("fetch https://example.com/a", "allow", "deny", "team.x"),
+        ('touch "$F"', "allow", "ask", "team.x"),
+    ]
+    assert result.unchanged == 2
+
+
+def test_a_rule_on_arguments_is_answered_only_where_the_log_kept_them(world, project):
+    world.policy(allow_servers=["github", "db"])
+    world.claude_mcp("github", "create_issue", owner="other")
+    world.claude_mcp("db", "add_row", owner="other")
+    world.policy(allow_servers=["github", "db"], log={"args": ["owner"]})
+    world.claude_mcp("github", "create_issue", owner="other")
+    world.claude_mcp("github", "create_issue", owner="acme")
+    result = replayed(world, project, **team(when={"server": "github"}, unless={"args": {"owner": "acme"}}))
+    assert (result.unreplayable, result.unchanged, result.changed) == (1, 2, 1)
+
+
+def test_of_an_mcp_calls_effects_only_the_kinds_are_known(world, project):
+    logged = entries(
+        verdict("plain", kind="mcp", server="db", tool="query", effects=["call"]),
+        verdict("sql", kind="mcp", server="db", tool="query", effects=["call", "sql"]),
+        verdict("early", kind="mcp", server="db", tool="query"),
+    )
+    logged = list(logged)
+    any_sql = replayed(world, project, logged, **team(when={"effect": "sql"}))
+    assert ([one.tool_use_id for one in any_sql.changes], any_sql.unreplayable) == (["sql"], 1)
+    writes = replayed(world, project, logged, **team(when={"effect": "sql"}, unless={"statement": "select"}))
+    assert (writes.unchanged, writes.unreplayable) == (1, 2)
+
+
+def test_after_follows_each_conversation_from_its_start(world, project):
+    def call(name, conversation, **fields):
+        return verdict(name, conversation=conversation, **(fields or {"command": "touch a"}))
+
+    logged = entries(
+        call("before", "a"),
+        call("fetch", "a", kind="fetch", url="https://example.com/"),
+        call("after", "a"),
+        call("other", "b"),
+        call("hashed", "c", kind="shell", partial=True),
+        call("unknown", "c"),
+    )
+    result = replayed(world, project, logged, **team("ask", when={"effect": "write"}, after={"effect": "request"}))
+    assert ([one.tool_use_id for one in result.changes], result.unchanged, result.unreplayable) == (["after"], 3, 2)

@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import jsonschema
@@ -112,3 +113,11 @@ def test_the_shipped_policies_are_valid(path):
 def test_an_editor_sees_the_mistakes_in_rules_too(rules):
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate({"rules": rules}, json_schema())
+
+
+def test_the_policies_in_the_manual_are_valid():
+    blocks = re.findall(r"```jsonc\n(.*?)```", (POLICIES.parent / "docs/policy.md").read_text(), re.DOTALL)
+    assert blocks
+    for block in blocks:
+        jsonschema.validate(json.loads(block), json_schema())
+        assert parse(block).model_fields_set
