@@ -35,5 +35,7 @@ def command(format: FormatOption = Format.TEXT) -> int:
         out.print(indented(abbreviate(check.message, project), 8).lstrip(), soft_wrap=True)
         if check.mend:  # not wrapped, so that a command in it can be copied
             out.print(f"{'':<8}{printable(check.mend)}", style="dim", soft_wrap=True)
-    out.print(f"\n{problems} problem{'s' * (problems > 1)}." if problems else "\nThe guard is on.", style="bold")
+    mode = ", with a policy in observe mode" if any(check.check == "observe" for check in checks) else ""
+    verdict = f"{problems} problem{'s' * (problems > 1)}." if problems else f"The guard is on{mode}."
+    out.print(f"\n{verdict}", style="bold")
     return 1 if problems else 0

@@ -13,6 +13,7 @@ from guard.install.probe import Session
 from guard.install.registration import Registration
 from guard.install.targets import TARGETS, Target
 from guard.model import DOCTOR_CONVERSATION, MAX_NESTING, Shell, Verdict
+from guard.preview.lint import lint
 from guard.project.locate import Project
 from guard.project.snapshot import Snapshot, load_snapshot
 
@@ -76,7 +77,7 @@ def _left_out(target: Target, project: Project, environ: Mapping[str, str], *, p
 def _policy(snapshot: Snapshot) -> Iterator[Check]:
     policy = snapshot.policy
     if snapshot.problem:
-        yield Check(Status.PROBLEM, "policy", snapshot.problem, "Every call is denied until the file is mended.")
+        yield Check(Status.PROBLEM, "policy", snapshot.problem, "Nearly every call is denied until it is mended.")
         return
     if policy.layers:
         yield Check(Status.OK, "policy", f"policy: {', '.join(layer.path for layer in policy.layers)}")
@@ -87,7 +88,10 @@ def _policy(snapshot: Snapshot) -> Iterator[Check]:
         flaw = Flaw(
             "observe", f"{layer.path} is in observe mode: {what} is only logged", 'Remove its "mode" to enforce.'
         )
-        yield Check.of(flaw, problem=policy.observer is not None)
+        yield Check.of(flaw, problem=False)
+    for remark in lint(snapshot):
+        mend = "Mend it: `guard test` fails on this." if remark.fails else "See whether that is meant."
+        yield Check(Status.NOTE, "policy-entry", str(remark), mend)
     for error in snapshot.catalog.errors(None):
         yield Check(Status.NOTE, "mcp-config", error, "The agent that reads it is denied MCP calls until it is mended.")
 

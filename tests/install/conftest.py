@@ -1,3 +1,4 @@
+import json
 import sys
 from dataclasses import dataclass
 
@@ -16,7 +17,7 @@ class Run:
 @pytest.fixture
 def guard(world, monkeypatch, capsys):
     """The CLI in this process, in the scratch world. Starting a new one for each case would take ten times as long."""
-    for name in ("VIRTUAL_ENV", "SHELL", "CLAUDE_CONFIG_DIR"):
+    for name in ("VIRTUAL_ENV", "SHELL", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME", "XDG_CONFIG_HOME"):
         monkeypatch.delenv(name, raising=False)
     for name, value in world.env.items():
         monkeypatch.setenv(name, value)
@@ -40,3 +41,19 @@ def files(world):
         return {str(path.relative_to(world.home)): path.read_bytes() for path in paths if path.is_file()}
 
     return read
+
+
+@pytest.fixture
+def doctor(guard):
+    """The checks that are not fine, as "status check: message mend". The exit code must agree with them."""
+
+    def run():
+        done = guard("doctor", "--format", "json")
+        report = json.loads(done.out)
+        flagged = [check for check in report["checks"] if check["status"] != "ok"]
+        healthy = all(check["status"] == "note" for check in flagged)
+        assert (done.code, report["healthy"]) == (0 if healthy else 1, healthy)
+        assert all(check["mend"] for check in flagged)
+        return "\n".join("{status} {check}: {message} {mend}".format(**check) for check in flagged)
+
+    return run

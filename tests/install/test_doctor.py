@@ -12,22 +12,6 @@ CURSOR_TEXT, CLAUDE_TEXT = (json.dumps(registration(agent, COMMAND), indent=2) f
 
 
 @pytest.fixture
-def doctor(guard):
-    """The checks that are not fine, as "status check: message mend". The exit code must agree with them."""
-
-    def run():
-        done = guard("doctor", "--format", "json")
-        report = json.loads(done.out)
-        flagged = [check for check in report["checks"] if check["status"] != "ok"]
-        healthy = all(check["status"] == "note" for check in flagged)
-        assert (done.code, report["healthy"]) == (0 if healthy else 1, healthy)
-        assert all(check["mend"] for check in flagged)
-        return "\n".join("{status} {check}: {message} {mend}".format(**check) for check in flagged)
-
-    return run
-
-
-@pytest.fixture
 def no_daemon(world):
     """For the checks of files alone: a stand-in for the hook, so that no case waits for a daemon to start."""
     verdict = '{"permission": "deny", "hookSpecificOutput": {"permissionDecision": "deny"}}'
@@ -57,7 +41,17 @@ def test_the_probes_suit_any_policy(guard, world, doctor):
         world.policy(**policy)
         assert "problem" not in doctor()
     world.policy(mode="observe")
-    assert [line.partition(":")[0] for line in doctor().splitlines() if "problem" in line] == ["problem observe"]
+    assert "note observe" in doctor()
+    assert "problem" not in doctor()
+
+
+def test_entries_that_cannot_match_and_lists_that_shut_each_other_out_are_notes(guard, world, doctor):
+    guard("init")
+    world.policy(allow_servers=["docs"], deny_tools=["WebFetch"])
+    world.write(world.home / ".config/guard/mcp-policy.json", {"allow_servers": ["github"]})
+    report = doctor()
+    assert report.count("note policy-entry") == 3
+    assert "problem" not in report
 
 
 @pytest.mark.parametrize(
