@@ -1,4 +1,4 @@
-"""Which files steer an agent: its hooks, settings and MCP configs by their path, and its skills by what they declare."""
+"""Which files steer an agent: its hooks, settings and MCP configs."""
 
 import re
 from collections.abc import Iterable
