@@ -70,6 +70,18 @@ class UserFiles:
 
 
 @dataclass(frozen=True)
+class Starts:
+    """Whether a client starts a repository's server without a question. None where that was not measured."""
+
+    untrusted: bool | None = None
+    trusted: bool | None = None
+    changed: bool | None = None
+    """The user has accepted the server, and its command has changed since."""
+    headless: bool | None = None
+    headless_trusted: bool | None = None
+
+
+@dataclass(frozen=True)
 class Client:
     id: str
     title: str
@@ -85,6 +97,8 @@ class Client:
     spells: Callable[[str], str] = renamed
     """A server's name as it stands in the names of its tools."""
     trust: Callable[[UserFiles], Store] | None = None
+    starts: Starts = Starts()
+    """As `scripts/who-starts` measures it."""
     hooks: tuple[str, ...] = ()
     """The files that declare its hooks, in a project or in the home. A `*` stands for a name, `**` for a path."""
     settings: tuple[str, ...] = ()
