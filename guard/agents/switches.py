@@ -43,10 +43,3 @@ def disabling(agent: Agent, path: Path, project: Folders) -> str | None:
         kept = [entry for file in others if not file.fault for entry in file.guards]
         gates = [gate for gate in gates if not any(entry.event == gate.event for entry in kept)]
     return next(map(str, gaps([changed, *others], gates)), None)
-
-
-def switched_off(path: str | Path, *, project: str | Path, home: str | Path) -> str | None:
-    from guard.agents.registry import AGENTS
-    from guard.project.locate import find_project
-
-    return disabling(AGENTS["claude"], Path(path), find_project(str(project), str(home)))

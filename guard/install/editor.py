@@ -14,7 +14,7 @@ from guard.model import MAX_POLICY, GuardError
 from guard.text import decode, encoding_of, read_bytes, write_atomically
 
 # These run only over text that has parsed, and never backtrack.
-_GAP = re.compile(r"(?:\s++|//[^\r\n]*+|/\*.*?\*/)*+", re.DOTALL)
+_GAP = re.compile(r"(?>(?:\s++|//[^\r\n]*+|/\*.*?\*/)*)", re.DOTALL)
 _INDENT = re.compile(r"[ \t]*+")
 _NEWLINE = re.compile(r"\r\n|\r|\n")
 _SCALARS = json.JSONDecoder(strict=False)

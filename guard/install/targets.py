@@ -40,7 +40,3 @@ def chosen(names: Sequence[str] | None, scope: Scope, *, every: bool = False) ->
         able = " and ".join(target.title for target in chosen(None, scope, every=True))
         raise GuardError(f"--local is for {able} only: {lacking.title} has no uncommitted hooks file")
     return targets
-
-
-class Agent:
-    CLAUDE = TARGETS["claude"].setup
