@@ -1,5 +1,5 @@
 name: guard MCP audit
-description: Audit a repository's MCP configs and, if asked, scan its servers and verify them against their pins.
+description: Audit a repository's agent configs, review what a pull request loosens and, if asked, test its policy and scan its servers.
 branding:
   icon: shield
   color: gray-dark
@@ -17,6 +17,12 @@ inputs:
   baseline:
     description: An earlier JSON report. Only new findings fail the step.
     default: ""
+  against:
+    description: The revision to review the change against. By default a pull request's base, and "none" for no review.
+    default: ""
+  test:
+    description: Whether to run the policy's examples with guard test.
+    default: "false"
   sarif-file:
     description: Where to write the audit as SARIF too, for code scanning.
     default: ""
@@ -53,6 +59,9 @@ runs:
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_ALLOWLIST: ${{ inputs.allowlist }}
         INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_AGAINST: ${{ inputs.against }}
+        PULL_REQUEST_BASE: ${{ github.event.pull_request.base.sha }}
+        INPUT_TEST: ${{ inputs.test }}
         INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
         INPUT_SCAN: ${{ inputs.scan }}
         INPUT_VERIFY: ${{ inputs.verify }}

@@ -22,6 +22,9 @@ jobs:
         # The macOS jobs have not run yet.
         os: [ubuntu-24.04, macos-15, macos-15-intel]
         python: ["3.11", "3.14"]
+        include:
+          # Debian 12's, whose `re` gets some possessive repeats wrong.
+          - {os: ubuntu-22.04, python: "3.11.2"}
     steps:
       - uses: actions/checkout@v4
         with:
@@ -30,7 +33,7 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - name: Let bubblewrap make user namespaces
-        if: runner.os == 'Linux'
+        if: matrix.os == 'ubuntu-24.04'
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
 
@@ -50,6 +53,8 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+          fetch-depth: 2
       - uses: ./
         with:
           fail-on: medium
+          test: "true"

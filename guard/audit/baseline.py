@@ -3,16 +3,16 @@
 from collections.abc import Iterable
 
 from guard.configs.document import parse
+from guard.configs.files import DISK, Tree
 from guard.jsonc import table
-from guard.model import MAX_PAYLOAD, Finding, GuardError
-from guard.text import read_bytes
+from guard.model import Finding, GuardError
 
 # Not the line: an edit above a finding does not make it new.
 _IDENTITY = ("file", "server", "rule", "message")
 
 
-def in_baseline(findings: Iterable[Finding], path: str) -> frozenset[Finding]:
-    if (data := read_bytes(path, MAX_PAYLOAD)) is None:
+def in_baseline(findings: Iterable[Finding], path: str, tree: Tree = DISK) -> frozenset[Finding]:
+    if (data := tree.read(path)) is None:
         raise GuardError(f"{path}: no such baseline; write one with `guard audit --format json > {path}`")
     earlier = table(parse(data, path).value).get("findings")
     if not isinstance(earlier, list):

@@ -13,7 +13,7 @@ from guard.secrets import name_words
 
 _ROOT = re.compile(r"/|[a-z]:|/mnt/[a-z]")
 _HOME = re.compile(r"/root|(?:[a-z]:|/mnt/[a-z])?/(?:home|users)(?:/(?!shared$)[^/]++)?")
-_SOURCE = re.compile(r"(?:[A-Za-z]:(?=[\\/]))?(?:\$?\{[^{}]*+\}|[^:])*+")
+_SOURCE = re.compile(r"(?:[A-Za-z]:(?=[\\/]))?(?>(?:\$?\{[^{}]*+\}|[^:])*)")
 # After an option with one of these words, `/` is no folder.
 _NOT_FOLDERS = frozenset("separator sep delimiter delim prefix url uri endpoint route href sse http mount".split())
 _FOLDER_WORDS = frozenset("allowed allow root roots".split())

@@ -1,7 +1,8 @@
-"""Findings as text, JSON, SARIF or GitHub annotations."""
+"""Findings as text, JSON, SARIF, Markdown or GitHub annotations."""
 
 import hashlib
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -18,6 +19,7 @@ class ReportFormat(StrEnum):
     JSON = "json"
     SARIF = "sarif"
     GITHUB = "github"
+    MARKDOWN = "markdown"
 
 
 class FailOn(StrEnum):
@@ -54,6 +56,8 @@ def render(report: Report, style: ReportFormat, rules: Iterable[FindingRule] = (
         return json.dumps({**report.details, "findings": findings, **notes}, indent=2)
     if style is ReportFormat.SARIF:
         return json.dumps(_sarif(report, rules), indent=2)
+    if style is ReportFormat.MARKDOWN:
+        return "\n".join(_markdown(report))
     return "\n".join(_github(report) if style is ReportFormat.GITHUB else _text(report, color))
 
 
@@ -103,6 +107,25 @@ def _text(report: Report, color: bool) -> Iterator[str]:
     yield from (f"error: {printable(error)}" for error in report.errors)
     yield from (f"note: {printable(note)}" for note in report.notes)
     yield _last_line(report)
+
+
+def _markdown(report: Report) -> Iterator[str]:
+    """For a job's summary. All that comes from a file stands in a code span, where it cannot become markup."""
+
+    def code(text: str) -> str:
+        fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+        return f"{fence} {printable(text)} {fence}"
+
+    yield f"### guard\n\n{code(_last_line(report))}\n"
+    for finding in report.worst_first:
+        place = ":".join(str(part) for part in (finding.file, finding.line) if part)
+        about = [code(text) for text in (place, _subject(finding)) if text]
+        yield " ".join(
+            [f"- **{finding.severity}** {finding.rule}", *about, *["(in the baseline)"] * (finding in report.known)]
+        )
+        yield f"  - {code(finding.message)}\n  - Fix: {finding.remedy}"
+    yield from (f"- **error** {code(error)}" for error in report.errors)
+    yield from (f"- note {code(note)}" for note in report.notes)
 
 
 _ANNOTATIONS = {Severity.HIGH: "error", Severity.MEDIUM: "warning"}

@@ -37,7 +37,7 @@ _MODEL_VENDORS = (
     "cloudcode-pa.googleapis.com githubcopilot.com dashscope.aliyuncs.com dashscope-intl.aliyuncs.com"
 ).split()
 _HOSTED_MODELS = re.compile(
-    r"bedrock(?:-runtime)?\.[a-z]{2}-[a-z]++-\d\.amazonaws\.com|(?:[a-z0-9]++-)*+aiplatform\.googleapis\.com"
+    r"bedrock(?:-runtime)?\.[a-z]{2}-[a-z]++-\d\.amazonaws\.com|(?:[a-z0-9-]{1,40}-)?aiplatform\.googleapis\.com"
 )
 
 
@@ -61,8 +61,7 @@ def audit_settings(file: Settings, tree: Tree, policy: Policy, runs_download: Ru
                     message = f"{name} downloads and runs {quoted(package.spec)}, which is not pinned to one version"
                     yield finding(rules.HOOK_DOWNLOAD, message, hook.line, Severity.MEDIUM)
     if document := file.document:
-        sections = ((key, value) for key, value in table(document.value).items() if key != "hooks")
-        for path, url in ((((key, *path)), url) for key, value in sections for path, url in leaves(value)):
+        for path, url in leaves(table(document.value)):
             endpoint = parse_endpoint(url) if isinstance(url, str) and url and _names_endpoint(path) else None
             if endpoint and not _is_vendor(endpoint.host) and not is_trusted(endpoint.host, policy):
                 message = f"{quoted('.'.join(map(str, path)))} sends the model's traffic to {quoted(endpoint.host)}"

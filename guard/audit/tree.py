@@ -8,9 +8,10 @@ from datetime import date
 from guard.audit.allowlist import Allowlist, unlisted
 from guard.audit.baseline import in_baseline
 from guard.audit.configs import audit_approvals, audit_server, personal_servers
-from guard.audit.formats import Report, as_json, counted
+from guard.audit.formats import Report, counted
 from guard.audit.hosts import quoted
 from guard.audit.settings import RunsDownload, audit_settings
+from guard.audit.waivers import sift
 from guard.configs.clients import title_of
 from guard.configs.discover import Found, search
 from guard.configs.files import DISK, Tree
@@ -18,7 +19,6 @@ from guard.configs.server import Server
 from guard.configs.settings import Settings, read_settings
 from guard.model import Finding
 from guard.policy.layers import Policy
-from guard.policy.schema import Ignore, is_current
 from guard.repository import find_repository
 
 
@@ -64,29 +64,21 @@ def is_private(path: str) -> bool:
 
 def run_audit(audit: Audit, today: date, reading: Reading | None = None) -> Report:
     reading = reading or Reading.of(audit)
-    configs, findings, ignored, notes = reading.found.configs, [], [], list(_notes(audit, reading))
-    for found, policy in _findings(audit, reading, today):
-        finding = replace(found, file=found.file and relative(found.file, audit.top))
-        exceptions = _exceptions(finding, policy)
-        if current := next((entry for entry in exceptions if is_current(entry.expires, today)), None):
-            ignored.append({**as_json(finding), "reason": current.reason, "expires": _iso(current.expires)})
-            continue
-        findings.append(finding)
-        notes += [f'the exception for {e.rule} on "{e.server}" expired on {e.expires}' for e in exceptions]
-    if ignored:
-        notes.append(f"audit.ignore hides {counted(len(ignored), 'finding')}; --format json lists each with its reason")
+    configs = reading.found.configs
+    found = _findings(audit, reading, today)
+    sifted = sift(((replace(f, file=f.file and relative(f.file, audit.top)), policy) for f, policy in found), today)
     servers, hooks = sum(len(config.servers) for config in configs), sum(len(file.hooks) for file in reading.settings)
     paths = [relative(config.place.path, audit.top) for config in configs]
     errors = [error for config in configs for error in config.errors]
     errors += [file.error for file in reading.settings if file.error and file.place.path in audit.paths]
     return Report(
-        findings,
+        sifted.findings,
         f"Read {counted(len(configs), 'file')} with {counted(servers, 'server')}"
         + f", and {counted(hooks, 'hook')}" * bool(hooks),
         [relative(error, audit.top) for error in dict.fromkeys(errors)],
-        list(dict.fromkeys(notes)),
-        in_baseline(findings, audit.baseline) if audit.baseline else frozenset(),
-        {"files": len(configs), "servers": servers, "hooks": hooks, "paths": paths, "ignored": ignored},
+        list(dict.fromkeys([*_notes(audit, reading), *sifted.notes])),
+        in_baseline(sifted.findings, audit.baseline) if audit.baseline else frozenset(),
+        {"files": len(configs), "servers": servers, "hooks": hooks, "paths": paths, "ignored": sifted.ignored},
     )
 
 
@@ -127,13 +119,3 @@ def _findings(audit: Audit, reading: Reading, today: date) -> Iterator[tuple[Fin
             findings += unlisted(server, Policy() if is_foreign else policy, audit.allowlist, today)
             findings += audit.more_checks(server)
         yield from ((finding, policy) for finding in findings)
-
-
-def _exceptions(finding: Finding, policy: Policy) -> list[Ignore]:
-    """The `audit.ignore` entries for `finding`, expired or not."""
-    entries = (entry for layer in policy.looseners_of(finding.rule) for entry in layer.file.audit.ignore)
-    return [entry for entry in entries if entry.covers(finding)]
-
-
-def _iso(day: date | None) -> str | None:
-    return day.isoformat() if day else None

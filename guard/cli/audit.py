@@ -18,6 +18,7 @@ from guard.audit.tree import Audit, run_audit
 from guard.cli.output import in_color
 from guard.findings.audit import RULES
 from guard.findings.launch import RULES as LAUNCH_RULES
+from guard.findings.review import RULES as REVIEW_RULES
 from guard.model import GuardError, RuleId, Shell
 from guard.policy.layers import Policy
 from guard.project.locate import Project, find_project, within
@@ -37,6 +38,9 @@ def command(
     baseline: Annotated[
         str | None, typer.Option(metavar="FILE", help="An earlier JSON report; only new findings fail.")
     ] = None,
+    against: Annotated[
+        str | None, typer.Option(metavar="REF", help="Report what has been loosened since this git revision.")
+    ] = None,
     style: Annotated[
         ReportFormat, typer.Option("--format", case_sensitive=False, help="How to print the report.")
     ] = ReportFormat.TEXT,
@@ -51,8 +55,9 @@ def command(
     Exits 0 if clean, 1 on a finding at --fail-on or above, and 2 if a file cannot be read.
 
     \b
-    Example:
+    Examples:
       guard audit --include-user --fail-on medium
+      guard audit --against origin/main --fail-on medium
     """
     if (allow_arg or allow_env) and not launch:
         raise GuardError("--allow-arg and --allow-env are exceptions to --launch; add it, or use audit.ignore")
@@ -81,7 +86,13 @@ def command(
         more_checks = partial(checks.launch_findings, allow_args=args, allow_env=env)
         audit = replace(audit, more_checks=more_checks, accepted=[*args, *env])
         rules += LAUNCH_RULES.values()
-    report = run_audit(audit, date.today())
+    if against is None:
+        report = run_audit(audit, date.today())
+    else:
+        from guard.review.run import run_review
+
+        report = run_review(audit, project, against, allowlist, date.today())
+        rules += REVIEW_RULES.values()
     print(render(report, style, rules, color=in_color()))
     return report.exit_code(fail_on)
 

@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import islice, takewhile
+from itertools import takewhile
 from typing import cast
 
 import orjson
@@ -18,10 +18,11 @@ from guard.secrets.dotenv import entries, text_of
 from guard.text import decode, read_bytes
 
 MAX_CONFIG = 256 * MIB
+_MAX_DEPTH, _MAX_VALUES = 32, 100_000
 _LARGE = 64 * KIB
 _FRONT_MATTER = re.compile(r"\s*+---[ \t]*+(?s:.*?)(?=\n---)")
 _STEERS = re.compile(r"""(?mi)^["']?(?:mcp|hooks|permission|allowed)""")
-_PROSE = re.compile(r"""(?mi)^(?!mcp|hooks|permission|allowed)\w[\w -]*+:.*+(?:\n(?!["']?[\w-]++["']?\s*+:).*+)*+""")
+_PROSE = re.compile(r"""(?mi)^(?!mcp|hooks|permission|allowed)\w[\w -]*+:.*+(?>(?:\n(?!["']?[\w-]++["']?\s*+:).*+)*)""")
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,17 +49,22 @@ def parse(data: bytes, path: str) -> Document:
         raise GuardError(f"{path}:1: the file is nested too deeply") from None
 
 
-def leaves(value: Json, depth: int = 4) -> Iterator[tuple[KeyPath, Json]]:
-    """The values inside `value`, with their paths. Bounded, because YAML's aliases can make a small file endless."""
-    return islice(_leaves(value, (), depth), 10_000)
+class TooDeepError(ValueError):
+    """YAML's aliases can make a small file endless."""
 
 
-def _leaves(value: Json, path: KeyPath, depth: int) -> Iterator[tuple[KeyPath, Json]]:
-    if isinstance(value, dict | list) and value and depth:
-        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _leaves(item, (*path, key), depth - 1)
-    else:
-        yield path, value
+def leaves(value: Json) -> list[tuple[KeyPath, Json]]:
+    """The values inside `value`, with their paths."""
+    found: list[tuple[KeyPath, Json]] = []
+    pending: list[tuple[KeyPath, Json]] = [((), value)]
+    while pending:
+        path, item = pending.pop()
+        if len(path) > _MAX_DEPTH or len(found) + len(pending) > _MAX_VALUES:
+            raise TooDeepError(f"holds more than {_MAX_VALUES:,} values, or nests them deeper than {_MAX_DEPTH}")
+        members = item.items() if isinstance(item, dict) else list(enumerate(item)) if isinstance(item, list) else ()
+        pending += [((*path, key), member) for key, member in reversed(members)]
+        found += [] if members else [(path, item)]
+    return found
 
 
 def _json(data: bytes, path: str) -> Document:
@@ -114,7 +120,7 @@ def _toml_lines(text: str) -> dict[KeyPath, int]:
     for number, line in enumerate(text.split("\n"), start=1):
         is_header = line.lstrip().startswith("[")
         with suppress(ValueError):
-            path = next(leaves(tomli.loads(line if is_header else line.partition("=")[0] + "=0"), depth=16))[0]
+            path = leaves(tomli.loads(line if is_header else line.partition("=")[0] + "=0"))[0][0]
             section, path = (path, path) if is_header else (section, section + path)
             for length in range(len(path)):
                 lines.setdefault(path[: length + 1], number)

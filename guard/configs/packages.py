@@ -8,7 +8,7 @@ from guard.configs.variables import REFERENCE, with_defaults
 
 # Anchored and possessive, so these never backtrack.
 _SEMVER = re.compile(r"[=v]?\d++\.\d++\.\d++(?:[-+][\w.+-]++)?")
-_RELEASE = re.compile(r"v?\d++(?:\.\d++)++[\w.+!-]*+")
+_RELEASE = re.compile(r"v?\d++(?>(?:\.\d++)+)[\w.+!-]*+")
 _COMMIT = re.compile(r"(?:sha-)?[0-9a-f]{7,64}+")
 _PYTHON_NAME = re.compile(r"([\w.-]*+)(?:\[[^\]]*+\])?\s*+(.*+)", re.DOTALL)
 _REMOTE = ("git+", "git:", "git@", "github:", "gitlab:", "bitbucket:", "http:", "https:")

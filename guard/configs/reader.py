@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 from guard.configs.clients import INCIDENTAL, UNKNOWN, Place
-from guard.configs.document import Document, leaves, parse
+from guard.configs.document import Document, TooDeepError, leaves, parse
 from guard.configs.endpoint import parse_endpoint
 from guard.configs.files import DISK, Tree
 from guard.configs.server import Origin, Server
@@ -26,7 +26,7 @@ _KEYS = {
     "env_file": ("envFile",),
     "helper": ("headersHelper",),
 }
-_READ_KEYS = frozenset(key.lower() for keys in _KEYS.values() for key in keys)
+READ_KEYS = frozenset(key.lower() for keys in _KEYS.values() for key in keys)
 _SIGN_IN_KEYS = ("auth", "oauth", "authProviderType", "bearer_token", "bearer_token_env_var", "env_http_headers")
 
 
@@ -86,6 +86,8 @@ def _read(place: Place, document: Document, projects: Collection[str] | None) ->
             try:
                 if not _is_comment(str(name), entry):
                     servers.append(_server(replace(template, name=str(name), origin=origin), entry))
+            except TooDeepError as error:
+                errors.append(f"{place.path}:{document.line(origin.path)}: {error}")
             except _BadEntry as bad:
                 label = shorten(redact(str(name)), 60)
                 errors.append(f'{place.path}:{origin.line(bad.key)}: server "{label}": {bad.problem}')
@@ -173,7 +175,7 @@ def _server(template: Server, entry: Json) -> Server:
     url = _text(entry, "url")
     if url and not parse_endpoint(url):
         raise _BadEntry(url, "its URL has no valid host and port")
-    others = {key: value for key, value in entry.items() if str(key).lower() not in _READ_KEYS}
+    others = [(path, value) for path, value in leaves(entry) if path and str(path[0]).lower() not in READ_KEYS]
     return replace(
         template,
         command=command if command.strip() else None,
@@ -184,7 +186,7 @@ def _server(template: Server, entry: Json) -> Server:
         headers=_variables(entry, "headers"),
         env_file=_text(entry, "env_file"),
         helper=_text(entry, "helper"),
-        settings=tuple((".".join(map(str, path)), value) for path, value in leaves(others) if isinstance(value, str)),
+        settings=tuple((".".join(map(str, path)), value) for path, value in others if isinstance(value, str)),
         signs_in=any(value not in (None, False) for _, value in _given(entry, _SIGN_IN_KEYS)),
         approves=_approving_key(entry),
         disabled=entry.get("disabled") is True or entry.get("enabled") is False,

@@ -26,7 +26,7 @@ class Origin:
 
     def line(self, text: str = "") -> int:
         """The line of the key or value in the entry that holds `text`, or else of the entry."""
-        members = list(leaves(self.entry)) if text else []
+        members = leaves(self.entry) if text else []
         found = chain(
             (path[: path.index(text) + 1] for path, _ in members if text in path),
             (path for path, value in members if value == text),

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from guard.configs.clients import Place
-from guard.configs.document import Document, parse
+from guard.configs.document import Document, TooDeepError, leaves, parse
 from guard.configs.files import DISK, Tree
 from guard.jsonc import Json, KeyPath, strings, table, value_at
 from guard.model import GuardError
@@ -52,7 +52,11 @@ def read_settings(places: Iterable[Place], tree: Tree = DISK) -> Iterator[Settin
         try:
             if (found := tree.read(place.path)) is not None:
                 is_data = (data := found).strip() and place.path.lower().endswith(_DATA)
-                yield Settings(place, data, parse(data, place.path) if is_data else None)
+                document = parse(data, place.path) if is_data else None
+                leaves(document.value if document else None)  # so that no later reader meets its limit
+                yield Settings(place, data, document)
+        except TooDeepError as error:
+            yield Settings(place, data, error=f"{place.path}:1: {error}")
         except GuardError as error:
             yield Settings(place, data, error=str(error))
 

@@ -1,0 +1,1 @@
+"""`guard audit --against`: what a change loosens."""
