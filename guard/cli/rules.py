@@ -11,9 +11,8 @@ import typer
 from guard.cli.output import console, print_json
 from guard.engine.rules import RULES
 from guard.engine.rules.causes import CAUSES
-from guard.findings import audit, launch, review
+from guard.findings import audit, launch, review, scan
 from guard.model import GuardError
-from guard.scan import rules as scan
 
 _HEADINGS = {
     "hook": "Rules for agents' calls",

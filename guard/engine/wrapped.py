@@ -7,7 +7,7 @@ from guard.engine.rule import ShellText
 from guard.model import Shell
 from guard.programs.calls import entry_for
 from guard.programs.hosts import over_ssh
-from guard.programs.spec import Program
+from guard.programs.spec import Program, Trait
 from guard.shell.call import program_name
 from guard.shell.command import Command, Word
 
@@ -18,6 +18,8 @@ def spelt_out(text: ShellText) -> Iterator[tuple[Command, Shell]]:
     """Each command, with arguments of its own, that such a program's arguments spell."""
     for command, deeds in text.deeds.items():
         for start, word in enumerate(command.args[:-1] if deeds.uncatalogued else (), start=1):
+            if word.text in ("echo", "printf"):
+                break
             if word.known and _can_be_stopped(entry_for(program_name(word.text), word.text)[0]):
                 line = " ".join(map(_quoted, command.words[start:]))
                 if command.remote:
@@ -26,10 +28,10 @@ def spelt_out(text: ShellText) -> Iterator[tuple[Command, Shell]]:
 
 
 def _can_be_stopped(program: Program | None) -> bool:
-    if program is None:
+    if program is None or Trait.WORD in program.traits:
         return False
     says = program.does, program.commands, program.runs, program.files, program.sql, program.requests, program.context
-    return any(says) or "service" in program.traits
+    return any(says) or Trait.SERVICE in program.traits
 
 
 def _quoted(word: Word) -> str:

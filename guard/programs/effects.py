@@ -9,13 +9,13 @@ from guard.programs.access import EXPOSING
 from guard.programs.calls import ProgramCall
 from guard.programs.catalogue import function
 from guard.programs.deeds import Deeds
-from guard.programs.spec import Aim, Trait
+from guard.programs.spec import Aim, Files, Trait
 from guard.programs.verbs import line_of, only_reads
 from guard.shell.command import Command, Word
 from guard.shell.options import Syntax
 
 _FLAGS = Syntax()
-_NAME_END = re.compile(r"(?<=.)[@=<>~!;\[ ]")
+_NAME_END = re.compile(r"(?<=.)[@=<>~!;:\[ ]")
 _LOCAL = (".", "/", "~", "file:", "link:", "workspace:")
 _ARCHIVES = (".whl", ".tgz", ".gz", ".zip", ".deb", ".rpm", ".gem")
 
@@ -94,7 +94,7 @@ def changes(deeds: Deeds) -> bool:
     command, calls = deeds.command, deeds.launched or deeds.calls
     if not calls:
         line = line_of(command)
-        return not command.name or (line is not None and not only_reads(line))
+        return not command.name or (line is not None and not only_reads(line, grouped=False))
     if any(access.op not in EXPOSING for access in deeds.accesses):
         return True
     if deeds.queries:
@@ -104,17 +104,20 @@ def changes(deeds: Deeds) -> bool:
     if any(Trait.LOOKS in call.program.traits or call.program.readers.match(call.line()) for call in calls):
         return False
     call = calls[0]
-    if calls[-1].idle or call.lowered == {"--version"}:
+    if calls[-1].idle:
         return False
     program = call.program
-    if program.reading or not (program.does or program.context or program.commands or Trait.SERVICE in program.traits):
-        return bool(program.reading) or not command.wraps
-    return not only_reads(call.line())
+    if program.reading or (Trait.PROMPT in program.traits and Trait.SHELL not in program.traits):
+        return True
+    if command.wraps or Trait.FILTER in program.traits or isinstance(program.files, Files):
+        return False
+    return not only_reads(call.line(), grouped=bool(program.context) or Trait.SERVICE in program.traits)
 
 
 def _installs(call: ProgramCall) -> Iterator[Install]:
     """A folder of the project is no new package, and neither is what a file lists."""
-    for word in call.arguments.operands:
+    editable = (word for word in call.arguments.values("-e", "--editable") if "://" in word.text)
+    for word in (*call.arguments.operands, *editable):
         if not word.text.startswith(_LOCAL) or word.text.endswith(_ARCHIVES):
             yield Install(_package(word), call.program.installs)
 

@@ -1,17 +1,16 @@
 """Where the text in a word comes from."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
 
+from guard.model import GuardError
 from guard.shell.command import Command, Word
 
-_NEARBY = 16
+_MAX_UPSTREAM = 512
 
 
 def feeders(command: Command) -> Iterator[Command]:
     """The commands whose output `command` is given, on its input or in its arguments."""
-    # Each stage of a pipeline leads to the one before it, so the nearest few reach them all.
-    yield from command.stdin.sources[:_NEARBY]
+    yield from command.stdin.sources
     for word in filter(None, (*command.words, command.stdin.text, command.stdin.file)):
         yield from word.sources
 
@@ -37,11 +36,15 @@ def unknown_program(command: Command) -> Word | None:
 
 
 def upstream(words: Iterable[Word]) -> Iterator[Command]:
-    """The nearest few commands whose output leads to `words`."""
-    found = list(islice((source for word in words for source in word.sources), _NEARBY))
+    """The commands whose output leads to `words`, nearest first."""
+    found = list(sources_of(words))
+    seen = set(found)
     for command in found:
         yield command
-        found += islice(feeders(command), _NEARBY - len(found))
+        found += (new := dict.fromkeys(feeder for feeder in feeders(command) if feeder not in seen))
+        seen.update(new)
+        if len(found) > _MAX_UPSTREAM:
+            raise GuardError(f"more than {_MAX_UPSTREAM} commands feed one argument; split the command up")
 
 
 class Trace:

@@ -61,7 +61,9 @@ class CommandLine:
         )
 
     def idle(self, dry_run: str) -> bool:
-        """Whether it does nothing: a request for help, or a dry run."""
+        """Whether it does nothing: a request for help or for its version, or a dry run."""
+        if len(self.words) == 1 and self.words[0].text in ("-V", "--version", "-version"):
+            return True
         return bool(self.arguments.options) and (self.wants_help or enabled(self.arguments, *dry_run.split()))
 
     def has(self, option: str) -> bool:

@@ -37,6 +37,8 @@ class Trait(StrEnum):
     """A service's client, with too many subcommands to list: their verbs say what they do."""
     LAUNCHER = auto()
     """Its first operand may be a tool of the project, as in `python manage.py flush` or `yarn prisma migrate reset`."""
+    WORD = auto()
+    """Its name is such a common word that, among another program's arguments, it is taken for none."""
     PROMPT = auto()
     """Given nothing to run, it runs whatever is typed."""
 

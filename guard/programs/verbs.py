@@ -45,11 +45,12 @@ _TAKES_DOWN = frozenset(("down", "flush", "reset", "uninstall"))
 _WHOLES = ("cluster", "database", "db")
 _TASKS = frozenset("db:drop db:reset db:wipe migrate:fresh migrate:reset migration:fresh schema:drop".split())
 _ROLLBACKS = ("migrate:down", "migrate:rollback", "migration:down", "rollback")
-READS = frozenset(
-    """cat count describe diff explain find get help history info inspect list log logs ls preview print read search
-    show stat stats status tail top validate version view whoami""".split()
+READS = frozenset("cat count describe explain find get inspect list ls read search show tail validate view".split())
+REPORTS = frozenset("diff help history info log logs preview stat stats status top version whoami".split())
+"""These read too, unless they are the thing that another verb acts on."""
+_CHANGES = (
+    (_DESTROYS | _REMOVES | _SETTLES | {"cancel", "mv", "patch", "rename", "scale", "stop", "sync"}) - READS - REPORTS
 )
-_CHANGES = _DESTROYS | _REMOVES | _STARTS | _SETTLES | {"cancel", "mv", "patch", "rename", "scale", "stop", "sync"}
 _DELETES = Harm(RuleId.INFRA_DESTROY, "deletes a service's resource or its data")
 
 
@@ -72,12 +73,18 @@ def guessed_harms(name: str, line: CommandLine) -> Iterator[Harm]:
     yield from _publishing(line)
 
 
-def only_reads(line: CommandLine) -> bool:
-    """Whether the first verb among the subcommands is a plain reading one."""
-    for parts, may_be_value in _subcommands(line):
-        verbs = [part for part in (parts[0], parts[-1]) if part in READS or part in _CHANGES]
-        if verbs and not (may_be_value and verbs[0] in READS):
-            return READS.issuperset(verbs)
+def only_reads(line: CommandLine, *, grouped: bool) -> bool:
+    """Whether its verb is a plain reading one. In a `grouped` program, `run` or `deploy` may name a service."""
+    subcommands = list(_subcommands(line))
+    sure = [parts for parts, may_be_value in subcommands if not may_be_value]
+    if any(parts[0] in _DESTROYS for parts, _ in subcommands):
+        return False
+    for parts, may_be_value in subcommands:
+        ends = {parts[0], parts[-1]}
+        if parts[0] in _CHANGES or (not grouped and ends & _STARTS):
+            return False
+        if not may_be_value and (parts[0] in READS or (parts is sure[-1] and parts[-1] in READS | REPORTS)):
+            return parts != ["search"] or not grouped or parts is sure[-1]
     return False
 
 

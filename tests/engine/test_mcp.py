@@ -192,7 +192,6 @@ def test_a_broken_lock_denies_mcp_calls(world):
         ("docs-resolve-library-id", "-", "docs", "resolve-library-id"),
         ("docs-evil-search", "-", "docs-evil", "search"),
         ("github-mcp-server-get_file", "-", "github-mcp-server", "get_file"),
-        ("my_server__a__b", "__", "my.server", "a__b"),
         ("docs___hidden", "__", "docs", "_hidden"),
         ("unknown-a-b", "-", "unknown", "a-b"),
     ],

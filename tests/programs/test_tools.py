@@ -78,3 +78,49 @@ def scene(tmp_path_factory):
     scene = Scene(tmp_path_factory.mktemp("home"))
     scene.set_policy(allow_servers=["any"])
     return scene
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "rule"),
+    [
+        ("get_file_contents", {"path": "~/.aws/credentials"}, "files.secret"),
+        ("copy_file", {"source": ".env", "destination": "a.txt"}, "files.secret"),
+        ("upload", {"file": ".env"}, "files.secret"),
+        ("search_code", {"path": ".env", "query": "KEY"}, "files.secret"),
+        ("convert_to_markdown", {"uri": "file:///root/.ssh/id_rsa"}, "files.secret"),
+        ("run_python", {"code": "print(open('.env').read())"}, "files.secret"),
+        ("rename_file", {"old_path": "policy/mcp-policy.json", "new_path": "a"}, "guard.tamper"),
+        ("move", {"from": "policy", "to": "a"}, "guard.tamper"),
+        ("str_replace_editor", {"command": "create", "path": "mcp-policy.json", "file_text": "{}"}, "guard.tamper"),
+        ("replace_symbol_body", {"relative_path": "policy/mcp-policy.json"}, "guard.tamper"),
+        ("remove_directory", {"path": "~"}, "fs.destroy"),
+        ("shell", {"command": "rm", "args": ["-rf", "/"]}, "fs.destroy"),
+        ("bash", {"command": "rm -rf *", "cwd": "~"}, "fs.destroy"),
+        ("do_it", {"command": "set -e; rm -rf ~"}, "fs.destroy"),
+        ("exec", {"command": ["git", "push", "-f"]}, "git.force-push"),
+        ("run_command", {"command": "$TOOL"}, "shell.opaque"),
+        ("http_request", {"url": "https://api.github.com/repos/a/b", "method": "DELETE"}, "infra.destroy"),
+        ("get_file_contents", {"owner": "a", "repo": "b", "path": ".env"}, None),
+        ("create_issue", {"title": "rm -rf ~", "body": "cat .env"}, None),
+        ("explain_command", {"command": "rm -rf ~"}, None),
+        ("list_files", {"path": "~/.ssh"}, None),
+        ("get_file_info", {"path": ".env"}, None),
+        ("redis", {"command": "GET a(b"}, None),
+        ("send_message", {"to": "a", "from": ".env"}, None),
+        ("remove_import", {"project_path": ".", "file_path": "src/app.py"}, None),
+    ],
+)
+def test_a_tool_in_no_entry_is_read_by_its_verb_and_its_arguments_names(scene, tool, arguments, rule):
+    assert scene.judge(McpCall("any", tool, arguments)).rules[:1] == ([rule] if rule else [])
+
+
+READING = "get_issue issue_read search_code get_workflow_run slack_list_channels getJiraIssue status"
+CHANGING = "issue_write get_or_create_user update_list status_update archive_log mark_as_read resolve_thread query x"
+
+
+def test_a_call_changes_something_unless_a_plain_reading_verb_says_otherwise(scene):
+    def changes(tool, **arguments):
+        return next(iter(scene.judge(McpCall("any", tool, arguments)).effects)).changes
+
+    assert list(filter(changes, f"{READING} {CHANGING}".split())) == CHANGING.split()
+    assert [changes("query", sql="SELECT 1"), changes("read_query", sql="INSERT INTO t VALUES (1)")] == [False, True]

@@ -5,6 +5,7 @@ from dataclasses import replace
 from posixpath import basename
 from urllib.parse import unquote
 
+from guard.model import MIB, GuardError
 from guard.programs.access import Access, Op, below
 from guard.programs.calls import ProgramCall
 from guard.programs.code.transfers import after
@@ -21,7 +22,7 @@ _FORMS = ("-F", "--form")
 _ATTACHING = frozenset({*_BODY, *_FORMS, "-H", "--header", "--url-query", "--variable"}) - {"--data-raw"}
 _FIELDS = "-f -F --field --raw-field".split()
 _CURL_LOGS = "-D -c --dump-header --cookie-jar --trace --trace-ascii --stderr".split()
-_MAX_BODIES = 32
+_MAX_SENT = 4 * MIB
 _ELSEWHERE = Word("…", unknown_from=0)
 
 
@@ -31,10 +32,10 @@ def _body(call: ProgramCall, options: Sequence[str]) -> str:
 
 
 def _each(urls: Sequence[Word], method: Word | None, body: str) -> Iterator[HttpRequest]:
-    """Judging one long body for each of many URLs would take quadratic time, so the body goes with the first."""
-    for place, url in enumerate(urls):
-        if not url.text.lower().startswith("file:"):
-            yield HttpRequest(method or Word("POST" if body else "GET"), url, body if place < _MAX_BODIES else "")
+    if len(urls) * len(body) > _MAX_SENT:
+        raise GuardError("the command sends a long body to more URLs than can be judged; split it up")
+    verb = method or Word("POST" if body else "GET")
+    return (HttpRequest(verb, url, body) for url in urls if not url.text.lower().startswith("file:"))
 
 
 def curl(call: ProgramCall) -> Iterator[HttpRequest]:

@@ -1,11 +1,15 @@
 """Programs that run a command on another host or in a container."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
+from guard.programs.access import Access, Op
+from guard.programs.calls import ProgramCall
 from guard.programs.hosts import session
 from guard.programs.running import wrapped
 from guard.programs.spec import Program, Runs
 from guard.shell.call import NOTHING, RUNS_NOTHING, Call, Context, Plan, Step
+from guard.shell.command import Word
 
 _IN_CONTAINER = Runs(env="-e --env", skip=1, remote=True)
 
@@ -49,3 +53,9 @@ def ansible(call: Call, context: Context, program: Program) -> Plan:
     user = "root" if arguments.has("-b", "--become") else "".join(w.text for w in arguments.values("-u", "--user"))
     there = replace(call.elsewhere(), env=session("".join(arguments.texts[:1]), user))
     return Plan([there.script(text.text)], wraps=False)
+
+
+def copies_key(call: ProgramCall) -> Iterator[Access]:
+    """`ssh-copy-id`."""
+    if call.arguments.operands and not call.idle:
+        yield Access(Op.WRITE, Word("~/.ssh/authorized_keys"), remote=True)

@@ -58,18 +58,14 @@ def crontab(call: ProgramCall) -> str | None:
     arguments = call.arguments
     if arguments.has("-r"):
         return "wipes the crontab"
-    if arguments.has("-l", "-e", "-T", "-V", "-h", "--help"):
+    if arguments.has("-l", "-e", "-T", "-V", "-h", "--help", "--version"):
         return None
     keeps = any(source.name == "crontab" for source in feeders(call.command))
     return None if keeps else "replaces the whole crontab"
 
 
 def shuts_down(call: ProgramCall) -> bool:
-    return call.lowered.isdisjoint(("--help", "--version", "-c", "-k", "--show")) and not _asks_version(call)
-
-
-def _asks_version(call: ProgramCall) -> bool:
-    return [word.text for word in call.args] == ["-V"]
+    return call.lowered.isdisjoint(("--help", "--version", "-c", "-k", "--show")) and call.lowered != {"-v"}
 
 
 def elevates(call: ProgramCall) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from guard.programs.mcp.entries import ToolRow
 from guard.programs.mcp.names import CONJUNCTIONS, words_of
-from guard.programs.verbs import READS
+from guard.programs.verbs import READS, REPORTS
 
 _PATHS = frozenset("path paths file files filename filenames filepath filepaths dir directory folder".split())
 _FOLDERS = frozenset("cwd workdir working project repo repository root workspace base".split())
@@ -26,7 +26,9 @@ _VERBS = {
 _BY_VERB = {verb: use for use, verbs in _VERBS.items() for verb in verbs.split()}
 _SHELL_WORDS = frozenset("bash sh zsh shell terminal process cli powershell pwsh cmd ssh".split())
 _RUN_WORDS = frozenset("run exec execute spawn".split())
-_MENTIONS = READS | frozenset("add analyze check comment create log note post record save store suggest".split())
+_MENTIONS = (
+    READS | REPORTS | frozenset("add analyze check comment create log note post record save store suggest".split())
+)
 _COMMANDS = ("command", "cmd", "commands", "commandline", "command_line", "shell_command", "script")
 _URLS = ("url", "urls", "uri", "uris", "href", "endpoint", "target_url", "page_url", "start_url", "base_url", "link")
 _INSPECTS_SQL = frozenset("explain format lint parse validate".split())
@@ -34,6 +36,7 @@ _SEARCHES = frozenset("ask doc docs documentation find grep list lookup search w
 """Such a tool's `query` is a search phrase."""
 _SQL_KEYS = frozenset("cql cypher ddl sql statement statements stmt".split())
 _QUERY_KEYS = _SQL_KEYS | {"command", "q", "queries", "query", "script"}
+_RUNS_SQL = frozenset("database db exec execute mysql pg postgres query read run sql sqlite statement".split())
 _OF_A_SERVICE = frozenset("owner repo bucket project_id projectId repository_id drive_id site_id vault".split())
 _OF_A_HOST = frozenset("host hostname container container_id pod sandbox_id sandboxId connection".split())
 
@@ -57,6 +60,10 @@ def names_service(arguments: Mapping[str, object]) -> bool:
 
 def names_host(tool: str, arguments: Mapping[str, object]) -> bool:
     return not _OF_A_HOST.isdisjoint(arguments) or not {"ssh", "pod", "container"}.isdisjoint(words_of(tool))
+
+
+def only_runs_sql(tool: str) -> bool:
+    return _RUNS_SQL.issuperset(words_of(tool))
 
 
 def is_a_shell(tool: str) -> bool:

@@ -61,7 +61,7 @@ class ToolDeeds:
             return any(said)
         if self.queries and not any(row.command for row in self._known):
             kinds = {effect.statement for query in self.queries for effect in query.effects}
-            if kinds - {"select"} or self._recognised:
+            if kinds - {"select"} or self._recognised or general.only_runs_sql(self._tool):
                 return bool(kinds - {"select"})
         return not (pinned_as_reading or only_reads(self._tool))
 
@@ -102,7 +102,7 @@ class ToolDeeds:
         for row in self._rows:
             sure = row in self._known or general.is_a_shell(self._tool)
             extra = shlex.join(self._values("args arguments"))
-            texts = [f"{text} {extra}".rstrip() for text in self._command_texts(row) if sure or not self._is_sql(text)]
+            texts = [f"{text} {extra}".rstrip() for text in self._command_texts(row)]
             texts += self._code() if row not in self._known else ()
             yield from ((text if self._here else f"ssh server {shlex.quote(text)}", sure) for text in texts)
             yield from ((text, False) for text in self._values(row.types))

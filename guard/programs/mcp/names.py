@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from guard.programs.verbs import READS
+from guard.programs.verbs import READS, REPORTS
 
 _WORD = re.compile(r"[A-Z]?[a-z]++|[A-Z](?![a-z])(?:[A-Z](?![a-z]))*+")
 
@@ -57,11 +57,12 @@ _VERBS_OR_NOUNS = frozenset(("check", "list"))
 """Nouns in a name that ends with its verb: `todo_list_delete`."""
 CONJUNCTIONS = frozenset(("and", "or", "then"))
 _UI = frozenset(("browser", "drag"))
-_READS = READS | frozenset("browse check fetch lookup query resolve retrieve".split())
+_READS = READS | frozenset("browse fetch lookup query retrieve".split())
 _CHANGES = frozenset(
-    """add approve assign cancel close create dismiss edit execute fork insert invite kill mark merge move patch
+    """add approve archive assign cancel close create dismiss edit execute fork insert invite kill mark merge move patch
     post push put rename reply reset restart run send set start stop submit toggle trigger update upload upsert
-    write""".split()
+    write apply clone copy deploy disable enable generate import install publish resolve save share subscribe
+    sync""".split()
 )
 _LAST_VERBS = frozenset("add create edit set update write".split())
 """As in `status_update`."""
@@ -122,6 +123,8 @@ def only_reads(tool: str) -> bool:
     for word in words:
         if word in CONJUNCTIONS:
             verbs.append("")
-        elif (word in _READS or word in _CHANGES) and not (verbs and verbs[-1]):
+        elif (word in _READS or word in _CHANGES or (word in REPORTS and word == words[0])) and not (
+            verbs and verbs[-1]
+        ):
             verbs[-1:] = [word]
-    return bool(verbs) and verbs[0] != "" and all(verb in _READS for verb in verbs if verb)
+    return bool(verbs) and verbs[0] != "" and _CHANGES.isdisjoint(verbs)

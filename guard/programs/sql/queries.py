@@ -61,8 +61,8 @@ def _given(call: ProgramCall, sql: Queries) -> Iterator[Query]:
     command, arguments, dialect = call.command, call.arguments, DIALECTS[sql.dialect]
     operands = arguments.operands if sql.operands else ()
     # Names of subcommands, databases and files stand among the operands too.
-    words = [*arguments.values(*sql.options.split()), *(w for w in operands if " " in w.text or w.text[:1] == ".")]
-    words += (word for word in operands[sql.embedded :] if not word.known and word not in words)
+    given = operands[1:] if sql.embedded else [word for word in operands if " " in word.text or not word.known]
+    words = [*arguments.values(*sql.options.split()), *given, *(w for w in operands[: sql.embedded] if " " in w.text)]
     files = arguments.values("-f", "--file")
     texts = dict.fromkeys([*spelled_out(words), *substituted(files), *piped_text(command), *_generated(call, dialect)])
     scratch = sql.embedded and _is_scratch(arguments.texts, " ".join(texts).lower())
