@@ -3,10 +3,11 @@
 import os
 import stat
 from collections.abc import Iterable
+from dataclasses import replace
 
 from guard.engine.access import Target
 from guard.engine.disk import is_glob
-from guard.engine.judge import THIS_CALL, Judge, shown
+from guard.engine.judge import THIS_CALL, Actor, Judge, shown
 from guard.engine.rules import RULES
 from guard.model import KIB, MAX_PAYLOAD, MIB, Delete, GuardError, Read, RuleId, Verdict, Write
 from guard.programs.access import Access, Op
@@ -21,17 +22,20 @@ _MISREAD_BOM = "\ufffd\ufffd".encode()
 def judge_file(action: Read | Write | Delete, judge: Judge) -> None:
     sent = None if isinstance(action, Delete) else action.content
     content = None if sent is None else sent.encode(errors="replace")
-    judge_accesses([_access(action)], judge.places.project.directory, judge, content)
+    actor = replace(THIS_CALL, writer=action) if isinstance(action, Write) else THIS_CALL
+    judge_accesses([_access(action)], judge.places.project.directory, judge, content, actor)
 
 
-def judge_accesses(accesses: Iterable[Access], folder: str, judge: Judge, content: bytes | None = None) -> None:
+def judge_accesses(
+    accesses: Iterable[Access], folder: str, judge: Judge, content: bytes | None = None, actor: Actor = THIS_CALL
+) -> None:
     """Those of a tool, which shows the model all of a file that it reads."""
     for access in accesses:
         targets = list(judge.resolver.targets(access, folder))
         for target in targets:
             target.content = content
             target.wild |= access.op is Op.SEARCH and is_glob(target.name)
-            judge.target(target, THIS_CALL)
+            judge.target(target, actor)
         if access.op is Op.READ and targets and not any(match.verdict is Verdict.DENY for match in judge.matches):
             _judge_content(judge, targets[0])
 

@@ -7,15 +7,17 @@ from dataclasses import dataclass
 from guard.effects import Door, Effect, Extent, FileEffect
 from guard.engine.access import Target
 from guard.engine.places import Places, Zone
+from guard.engine.prompts import declaring
 from guard.engine.remedies import lifting
 from guard.engine.rule import Rule
 from guard.engine.rules import RULES
 from guard.engine.targets import Resolver
-from guard.model import Caller, Match, Verdict
+from guard.model import Caller, Match, RuleId, Verdict, Write
 from guard.policy.layers import Layer, Policy
 from guard.programs.access import EXPOSING, Op
 from guard.project.locate import Project
 from guard.secrets import redact
+from guard.shell.command import Command
 from guard.text import printable, shorten
 
 _PATH_CHECKS = {op: [(rule, rule.paths[op]) for rule in RULES.values() if op in rule.paths] for op in Op}
@@ -35,6 +37,8 @@ class Actor:
     """The layers whose `shell.allow` lifts the built-in rules from it."""
     excused: Callable[[Rule], bool] = lambda _: False
     at_most: Verdict = Verdict.DENY
+    writer: Command | Write | None = None
+    """Where to look for the text that it writes."""
 
 
 THIS_CALL = Actor(lambda: "this call")
@@ -93,6 +97,8 @@ class Judge:
         for rule, check in _PATH_CHECKS[target.op]:
             if what := check(target, self.places):
                 self.add_path(rule, target, actor, what, exempt)
+        if what := declaring(target, actor.writer or self.door, self.places.project.directory):
+            self.add_path(RULES[RuleId.AGENT_CONFIG], target, actor, what, exempt)
 
     def add_path(self, rule: Rule, target: Target, actor: Actor, what: str, exempt: Collection[Layer]) -> None:
         if rule.id in self.policy.excepted or (rule.id, actor.at_most, *actor.exempt, *exempt) not in self._matches:

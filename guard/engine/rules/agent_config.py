@@ -10,7 +10,8 @@ RULES = (
         RuleId.AGENT_CONFIG,
         Verdict.ASK,
         stops="Changing an agent's hook, settings or MCP config files, "
-        "directly or through the agent's own CLI; starting an agent without its hooks.",
+        "directly or through the agent's own CLI; making a skill, command or subagent "
+        "declare hooks, servers or shell commands; starting an agent without its hooks.",
         remedy="Show the user the change and why it is needed.",
         matches=(
             "echo '{}' > .cursor/mcp.json",
