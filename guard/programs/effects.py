@@ -44,6 +44,11 @@ def effects(deeds: Deeds, session: Session) -> Iterator[Effect]:
         yield _run(deeds, calls, session)
     if deeds.launched:
         yield _run(deeds, deeds.launched, session)
+    elif command.script and command.script in command.args:
+        # `bash deploy.sh --env prod` is as much a run of `deploy.sh` as `./deploy.sh --env prod` is.
+        words = command.args[command.args.index(command.script) :]
+        script = Command(words, words[0].text.rpartition("/")[2].lower() if words[0].known else "", command.cwd)
+        yield _run(Deeds(script), (), session)
     yield from (request.effect for request in deeds.requests)
     yield from (effect for query in deeds.queries for effect in query.effects)
     for call in calls:

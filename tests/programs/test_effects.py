@@ -47,6 +47,7 @@ CASES = {
         "python -m pip install -U 'requests[x]>=2' -r r.txt -e .": "pypi requests",
         "pip install -e git+https://example.com/a": "pypi git+https://example.com/a",
         "cargo +nightly add serde --features derive": "cargo serde",
+        "pip3 install 'a>=2'": "pypi a",
         "composer require a/b:^1": "composer a/b",
     },
     "request": {
@@ -121,6 +122,11 @@ def test_the_agents_own_variables_name_a_context_until_the_text_sets_another(sce
         return listed(scene.judge(Shell(command, str(scene.root)), Caller(env={"AWS_PROFILE": "prod"})), "run")
 
     assert [context("aws s3 ls"), context("AWS_PROFILE=dev aws s3 ls")] == ["prod false", "dev false"]
+
+
+def test_a_script_is_run_under_its_own_name_too(scene):
+    runs = [effect for effect in scene.shell("bash scripts/deploy.sh --env prod").effects if effect.kind == "run"]
+    assert (runs[-1].program, runs[-1].args) == ("deploy.sh", ("--env", "prod"))
 
 
 def test_a_fetch_is_a_request(scene):

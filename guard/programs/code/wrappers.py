@@ -1,6 +1,7 @@
 """Wrappers whose way of finding their command is no table."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import dropwhile, takewhile
 from posixpath import basename
 
@@ -97,3 +98,9 @@ def without_dashes(call: Call, context: Context, program: Program) -> Plan:
 def in_workspace(call: Call, context: Context, program: Program) -> Plan:
     """`yarn workspace NAME …`."""
     return Plan([call.running("yarn", *call.argv[2:])], wraps=False)
+
+
+def as_profile(call: Call, context: Context, program: Program) -> Plan:
+    """`aws-vault exec PROFILE -- COMMAND`."""
+    profile = dict(zip(("AWS_PROFILE",), call.parse(program.leading).texts, strict=False))
+    return wrapped(replace(call, env={**call.env, **profile}), program, Runs(skip=1, mixed=True))
