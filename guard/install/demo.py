@@ -86,6 +86,14 @@ def tour(project: Path) -> Iterator[Step]:
     yield mcp("github", "search_issues")
     yield mcp("notes", "search")
 
+    yield Heading("A file that nothing else holds is deleted, and comes back")
+    (notes := project / "notes.md").write_text("The only copy of a day's thinking.\n")
+    yield shell("rm notes.md")
+    notes.unlink()
+    yield "The tour removes notes.md, as that command would. Then: guard undo last"
+    yield guard("undo", "last")
+    yield f"notes.md reads: {notes.read_text()}"
+
     yield Heading("A policy edit holds from the next call on")
     yield shell("make deploy")
     policy = Editor(project / state.PROJECT_POLICIES[0])

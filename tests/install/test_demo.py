@@ -13,9 +13,11 @@ def test_the_tour_needs_no_path_and_leaves_nothing(world, files, tmp_path):
         ("deny", "Read .env"),
         ("allow", "MCP github:search_issues"),
         ("deny", "MCP notes:search"),
+        ("allow", "rm notes.md"),
         ("allow", "make deploy"),
         ("deny", "make deploy"),
         ("deny", "MCP github:search_issues"),
     ]
-    assert "10 calls" in done.stdout
+    assert "notes.md reads: The only copy" in done.stdout
+    assert "11 calls" in done.stdout
     assert (files(), list(scratch.iterdir()), world.state.exists()) == ({}, [], False)
