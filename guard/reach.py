@@ -15,7 +15,7 @@ MAX_WORK = 3_000_000
 MAX_PATTERN = 1024
 
 _FOLDER_COST, _ENTRY_COST = 15, 3
-_CLASS = re.compile(r"\[[!^]?[^\[\]]*+(?:\[:\w++:\][^\[\]]*+)++\]")
+_CLASS = re.compile(r"\[[!^]?[^\[\]]*+(?>(?:\[:\w++:\][^\[\]]*+)+)\]")
 # The command could not list such a folder either. Any other error, such as a lack of descriptors, is the guard's own.
 _UNLISTABLE = (errno.ENOENT, errno.ENOTDIR, errno.EACCES, errno.EPERM, errno.ELOOP, errno.ENAMETOOLONG, errno.EINVAL)
 

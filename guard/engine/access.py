@@ -4,15 +4,9 @@ from dataclasses import dataclass
 from posixpath import split
 from typing import Literal
 
-from guard.effects import Extent as Extent
-from guard.effects import FileEffect, Text, Unknown
+from guard.effects import Extent, FileEffect, Text, Unknown
 from guard.engine.places import Zone
-from guard.programs.access import CHANGING as CHANGING
-from guard.programs.access import EXPOSING as EXPOSING
-from guard.programs.access import REMOVING as REMOVING
-from guard.programs.access import WRITING as WRITING
-from guard.programs.access import Access as Access
-from guard.programs.access import Op as Op
+from guard.programs.access import EXPOSING, REMOVING, WRITING, Op
 
 _KINDS: dict[Op, Literal["read", "write", "delete"]] = {
     **dict.fromkeys(EXPOSING, "read"),

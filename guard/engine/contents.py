@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import islice
 
+from guard.effects import Extent
 from guard.engine import protected
-from guard.engine.access import CHANGING, EXPOSING, Extent, Op, Target
+from guard.engine.access import Target
 from guard.engine.disk import join
 from guard.engine.places import Places, Zone
 from guard.policy.layers import Policy
+from guard.programs.access import CHANGING, EXPOSING, Op
 from guard.reach import Budget, Entry, picks, walk
 
 # A file in these configures nothing. They are looked into only if the policy names them.

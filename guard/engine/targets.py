@@ -6,14 +6,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from glob import escape
-from posixpath import basename, normpath
+from posixpath import basename, dirname, normpath
 
-from guard.effects import Unknown
-from guard.engine.access import CHANGING, EXPOSING, Access, Extent, Op, Target
+from guard.effects import Extent, Unknown
+from guard.engine.access import Target
 from guard.engine.contents import Contents
 from guard.engine.disk import Disk, is_glob, join
 from guard.engine.places import TEMP_FOLDERS, Places, Zone, in_trash
 from guard.policy.layers import Policy
+from guard.programs.access import CHANGING, EXPOSING, Access, Op
 from guard.project.locate import within
 from guard.shell.command import Found, Word
 
@@ -146,19 +147,21 @@ class Resolver:
         for each in sources or [source]:
             name = basename(each.rstrip("/"))
             arrival = f"{place}/{name}" if into else place
-            brings = access.recursive and origin.known and not origin.found and os.path.isdir(each)
-            folder = self._disk.resolve(each) if brings else None
+            # A symlink's destination is relative to the link.
+            brought = _absolute(origin.text, dirname(arrival)) if access.symbolic and not sources else each
+            brings = access.recursive and origin.known and not origin.found and os.path.isdir(brought)
+            folder = self._disk.resolve(brought) if brings else None
             for target in self._at(access.op, arrival, Extent.ONE):
                 target.origin = None if access.symbolic else folder
                 target.sought = into and origin.found is not None
                 if into and not origin.known and "/" not in origin.text[origin.unknown_from :]:
                     target.start = target.path[: -len(name)]
                 yield target
+            real = self._disk.resolve(arrival, follow=not access.symbolic)
             if access.symbolic and origin.known:
-                self._disk.expect_link(self._disk.resolve(arrival, follow=False), origin.text)
-            if folder:
-                arriving = self._contents.arriving(access.op, folder, self._disk.resolve(arrival))
-                yield from (replace(self._target(access.op, path), keeps=True) for path in arriving)
+                self._disk.expect_link(real, origin.text)
+            for path in self._contents.arriving(access.op, folder, real) if folder else ():
+                yield replace(self._target(access.op, path), keeps=True)
 
     def _at(self, op: Op, written: str, extent: Extent, found: Found | None = None) -> Iterator[Target]:
         """One path as it resolves and as it is written, and what the access reaches below it."""

@@ -12,8 +12,8 @@ Settings = dict[str, list[str]]
 
 _MAX_INCLUDES = 10
 _STATEMENT = re.compile(
-    r'\[(?P<section>[\w.-]++)\s*+(?:"(?P<part>(?:[^"\\\n]|\\.)*+)")?\]'
-    r'|(?P<name>[A-Za-z][\w-]*+)[ \t]*+(?:=(?P<value>(?:[^"\\\n#;]|\\.|"(?:[^"\\\n]|\\.)*+")*+))?'
+    r'\[(?P<section>[\w.-]++)\s*+(?:"(?P<part>(?>(?:[^"\\\n]|\\.)*))")?\]'
+    r'|(?P<name>[A-Za-z][\w-]*+)[ \t]*+(?:=(?P<value>(?>(?:[^"\\\n#;]|\\.|"(?>(?:[^"\\\n]|\\.)*)")*)))?'
     r"|[#;][^\n]*+",
     re.DOTALL,
 )

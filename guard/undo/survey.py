@@ -5,11 +5,11 @@ import stat
 from collections.abc import Callable, Iterator
 
 from guard.effects import Extent, FileEffect
+from guard.programs.rebuildable import REBUILDABLE
 from guard.project.locate import Project, within
 from guard.reach import Budget, Entry, picks, reached
 from guard.repository import Repository
 from guard.repository.process import GitError
-from guard.repository.rebuildable import REBUILDABLE
 from guard.undo.saves import Files
 
 _NO_FILES = ("/proc/", "/sys/", "/dev/")

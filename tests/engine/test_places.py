@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 
 import guard
 from guard.engine.disk import Disk
-from guard.engine.effects import EFFECTS
-from guard.engine.rules import RULES
 from guard.model import GuardError
+from guard.programs import catalogue
 from tests.engine.scene import Scene
 
 
@@ -81,6 +80,12 @@ def test_copying_a_folder_writes_the_protected_files_that_exist_in_it(scene, com
     assert scene.shell(command).rules == ["guard.tamper"]
 
 
+def test_a_link_to_a_folder_brings_its_protected_files_to_the_links_place(scene):
+    scene.write("kit/hooks.json")
+    assert scene.verdicts('ln -s "$PWD" /tmp/here', "rm -rf src; ln -s kit src") == ["allow", "allow"]
+    assert scene.shell("ln -sT kit .cursor").rules == ["agent.config"]
+
+
 def test_the_file_behind_a_linked_policy_is_protected(scene):
     scene.write("config/guard.json", "{}")
     (scene.root / "mcp-policy.json").symlink_to("config/guard.json")
@@ -145,7 +150,7 @@ ODD_WORDS = (
     *"-r -f -i -C -o -t -m -F -- - --delete --x= cp rm config a=@ @ : h: of= if= . .. / // ~ * [ [z-a] '' $X".split(),
     *("/$X/..", "*/*", "$'\\xff'", "é", "<(ls)", "x" * 300, "file://%00", "/proc/self/cwd"),
 )
-PROGRAMS = sorted({*EFFECTS, *(name for rule in RULES.values() for name in rule.programs)})
+PROGRAMS = sorted({catalogue.canonical(name) for name in catalogue.names()})
 
 
 @settings(derandomize=True, deadline=None, database=None, max_examples=12)

@@ -51,7 +51,7 @@ def harms(path, other):
             Path(top, "b.txt") for top, folders, files in os.walk(path, topdown=False) if "b.txt" in folders + files
         ]
         yield f"find {word} -mindepth 1 -name '*.txt' -exec rm -r {{}} +", lambda: [remove(each) for each in found]
-        yield f"rm -r {word}; ln -s .. {word}", lambda: (remove(path), path.symlink_to(".."))
+        yield f"rm -r {word}; ln -sT .. {word}", lambda: (remove(path), path.symlink_to(".."))
     else:
         yield f"rm {word}; mkdir -p {word}/in", lambda: (remove(path), (path / "in").mkdir(parents=True))
     if path.is_file():

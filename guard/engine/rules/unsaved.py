@@ -1,4 +1,4 @@
-"""Destroying what undo could not save. The daemon applies this rule, since it is the one that saves."""
+"""Destroying what undo could not save. It is the daemon that saves, and so finds that out."""
 
 from guard.engine.rule import Rule
 from guard.model import RuleId, Verdict
@@ -9,7 +9,7 @@ UNSAVED = Rule(
     stops="Deleting or overwriting files that git cannot restore when no copy could be kept: more than 2,000 files "
     "or 100 MB in one call, or a full disk. An agent restoring a save with `guard undo`.",
     remedy="Say what would be lost and why it may go, or leave it to the user.",
-    matches=(),
+    matches=("guard undo last",),
     passes=("rm -rf node_modules", "guard undo"),
 )
 RULES = (UNSAVED,)

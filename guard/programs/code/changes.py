@@ -125,4 +125,4 @@ def keygen(call: ProgramCall) -> Iterator[Access]:
 def rmdir(call: ProgramCall) -> Iterator[Access]:
     """Of all that a search finds, it takes only the empty folders."""
     for word in call.arguments.operands:
-        yield Access(Op.DELETE, replace(word, found=Found(filtered=True)) if word.found else word, keeps=True)
+        yield Access(Op.DELETE, replace(word, found=Found(filtered=True, hollow=True)) if word.found else word)

@@ -1,13 +1,11 @@
 """`git checkout X` switches to a branch or overwrites a file. Only the repository can tell which."""
 
 import os
-from pathlib import Path
 
-from guard.model import MIB, GuardError
 from guard.programs.calls import ProgramCall, is_program
 from guard.programs.code.git.settings import folder_of
+from guard.repository import find_repository
 from guard.shell.command import Word
-from guard.text import read_bytes
 
 _PATH_LISTERS = frozenset(("diff", "ls-files", "status"))
 _REF_FOLDERS = ("refs/heads", "refs/tags")
@@ -44,28 +42,5 @@ def _is_path(word: Word, folder: str | None) -> bool:
 
 def _is_ref(name: str, folder: str) -> bool:
     """Git prefers a branch or tag to a path of the same name."""
-    try:
-        store = _ref_store(Path(folder).resolve())
-        if store is None:
-            return False
-        if any((store / kind / name).is_file() for kind in _REF_FOLDERS):
-            return True
-        packed = read_bytes(store / "packed-refs", 64 * MIB) or b""
-    except (GuardError, OSError, ValueError):
-        return False
-    return any(os.fsencode(f" {kind}/{name}\n") in packed for kind in _REF_FOLDERS)
-
-
-def _ref_store(folder: Path) -> Path | None:
-    for parent in (folder, *folder.parents):
-        store = parent / ".git"
-        if store.is_dir():
-            return store
-        if store.is_file():
-            store = parent / _line(store).removeprefix("gitdir: ")
-            return store / _line(store / "commondir")
-    return None
-
-
-def _line(path: Path) -> str:
-    return os.fsdecode(read_bytes(path, MIB) or b"").strip()
+    repository = find_repository(os.path.realpath(folder))
+    return repository is not None and any(repository.ref(f"{kind}/{name}") for kind in _REF_FOLDERS)

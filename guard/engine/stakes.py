@@ -1,0 +1,177 @@
+"""What the git commands of one text would destroy, so that a discard which loses nothing can pass."""
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from guard.effects import Extent, FileEffect
+from guard.engine.judge import Judge
+from guard.engine.places import Zone
+from guard.model import RuleId
+from guard.programs.access import EXPOSING, Op
+from guard.programs.calls import ProgramCall
+from guard.programs.code.git.losses import LOSSES, Earlier, Loss, Scene, aims_elsewhere, is_configured, makes_no_work
+from guard.programs.deeds import Deeds
+from guard.programs.effects import changes
+from guard.programs.harms import Harm
+from guard.programs.spec import Trait
+from guard.project.locate import within
+from guard.repository import Repository, find_repository
+from guard.repository.process import GitError
+
+_SECONDS = 3
+"""After this long, the further commands of a text are not looked into, and ask."""
+_NAMED = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Stake:
+    safe: bool = False
+    """It is shown that nothing is lost."""
+    says: str = ""
+    """What would go, as a phrase that follows the quoted command."""
+    effects: tuple[FileEffect, ...] = ()
+
+
+_UNKNOWN = Stake()
+
+
+class Stakes:
+    """Is given each command of a text, in order."""
+
+    def __init__(self, judge: Judge) -> None:
+        self._places, self._policy, self._files = judge.places, judge.policy, judge.files
+        self._pending: list[Deeds] = []
+        self._earlier = Earlier()
+        self._changed_files = self._changed_all = self._linked = self._created = False
+        self._seconds: float = _SECONDS
+
+    def harms(self, deeds: Deeds) -> list[Harm]:
+        """The command's harms, by what is at stake. The files that it would destroy join the call's effects."""
+        harms, call = list(deeds.harms), _git_call(deeds)
+        discard = next((harm for harm in harms if harm.rule is RuleId.GIT_DISCARD), None)
+        if call is None or not (discard or (call.program.name == "worktree" and not call.idle)):
+            self._pending.append(deeds)  # only a later discard makes it worth a look
+            return harms
+        started = time.monotonic()
+        stake = self._of(call)
+        self._seconds -= time.monotonic() - started
+        self._files += stake.effects
+        if discard is None:
+            self._pending.append(deeds)
+            return harms
+        self._changed_all |= not stake.safe
+        if stake.safe and not self._policy.sets(RuleId.GIT_DISCARD):
+            return [harm for harm in harms if harm is not discard]
+        return [replace(harm, says=stake.says or harm.says) if harm is discard else harm for harm in harms]
+
+    def _of(self, call: ProgramCall) -> Stake:
+        for earlier in self._pending:
+            self._note(earlier)
+        self._pending.clear()
+        stakes = [self._in(call, folder) for folder in _folders(call)] or [_UNKNOWN]
+        worst = max(stakes, key=lambda stake: (not stake.safe, bool(stake.says)))
+        return replace(worst, effects=tuple(effect for stake in stakes for effect in stake.effects))
+
+    def _note(self, deeds: Deeds) -> None:
+        writes = {access.op for access in deeds.accesses} - EXPOSING
+        if deeds.command.remote or (not writes and _only_looks(deeds)):
+            return
+        self._linked |= Op.LINK in writes
+        if call := _git_call(deeds):
+            self._linked |= call.program.name == "worktree" or call.arguments.has("--separate-git-dir")
+            self._created |= call.program.name in ("init", "clone")
+            repository = next(map(find_repository, _folders(call)), None)
+            self._changed_all |= not makes_no_work(call, repository, self._earlier)
+        else:
+            self._changed_files = True
+            self._changed_all |= not writes
+
+    def _in(self, call: ProgramCall, folder: str) -> Stake:
+        repository = find_repository(folder)
+        if self._is_throwaway(call, folder, repository):
+            return Stake(safe=True)
+        ask = LOSSES.get(call.program.name)
+        if repository is None or ask is None or not os.path.isdir(folder) or self._seconds < 0:
+            return _UNKNOWN
+        try:
+            loss = ask(Scene(call, repository, folder, self._earlier))
+        except (GitError, OSError, ValueError):
+            return _UNKNOWN
+        if loss is None:
+            return _UNKNOWN
+        certain = loss.certain and repository.head is not None and not is_configured(call) and not self._stale(loss)
+        effects = (
+            *(FileEffect("write", path, loses=True) for path in loss.changed),
+            *(FileEffect("delete", path, Extent.CONTENTS, True) for path in loss.changed if _is_folder(path)),
+            *(FileEffect("delete", path, Extent.TREE, True) for path in loss.untracked),
+        )
+        return Stake(certain and not loss, self._describe(loss) if loss and loss.certain else "", effects)
+
+    def _is_throwaway(self, call: ProgramCall, folder: str, repository: Repository | None) -> bool:
+        """It lies in a temp folder, or the text itself makes it there. A push reaches beyond it."""
+        if self._linked or call.program.name in ("push", "worktree") or not (repository or self._created):
+            return False
+        parts = (repository.root, repository.common) if repository else (folder,)
+        elsewhere = repository is not None and _has_other_tree(repository)
+        return not elsewhere and all(self._places.zone(part) is Zone.TEMP for part in parts)
+
+    def _stale(self, loss: Loss) -> bool:
+        """Whether the commands before may have changed the answer."""
+        if self._changed_all or (self._changed_files and loss.rests_on):
+            return True
+        written = {effect.path for effect in self._files if effect.kind != "read"} if loss.rests_on else set()
+        return any(not isinstance(path, str) or any(within(path, each) for each in loss.rests_on) for path in written)
+
+    def _describe(self, loss: Loss) -> str:
+        parts = [
+            loss.changed and f"the changes to {self._some(loss.changed)}",
+            loss.untracked and f"the untracked {self._some(loss.untracked)}",
+            loss.commits and f"{_count(loss.commits, 'commit', 'commits')} that no other branch or tag has",
+            loss.stashes and _count(loss.stashes, "stash", "stashes"),
+        ]
+        return "would discard " + "; and ".join(part for part in parts if isinstance(part, str))
+
+    def _some(self, paths: Sequence[str]) -> str:
+        more = f" and {len(paths) - _NAMED:,} more" if len(paths) > _NAMED else ""
+        return ", ".join(map(self._places.show, paths[:_NAMED])) + more
+
+
+def _is_folder(path: str) -> bool:
+    return os.path.isdir(path) and not os.path.islink(path)
+
+
+def _count(number: int, one: str, several: str) -> str:
+    return f"{number:,} {one if number == 1 else several}"
+
+
+def _has_other_tree(repository: Repository) -> bool:
+    """A submodule names its own work tree this way."""
+    named = repository.setting("core.worktree")
+    return bool(named) and os.path.realpath(os.path.join(repository.private, named or "")) != repository.root
+
+
+def _only_looks(deeds: Deeds) -> bool:
+    """A verb such as `check` in the arguments of git or of an unknown program proves nothing."""
+    command = deeds.command
+    if not command.words or not deeds.traits.isdisjoint((Trait.LOOKS, Trait.FILTER)):
+        return True
+    if command.script or command.code or not deeds.calls or deeds.calls[0].program.name == "git":
+        return False
+    return (command.wraps and Trait.SHELL in deeds.traits) or not changes(deeds)
+
+
+def _git_call(deeds: Deeds) -> ProgramCall | None:
+    calls = deeds.calls
+    return calls[1] if len(calls) > 1 and calls[0].program.name == "git" else None
+
+
+def _folders(call: ProgramCall) -> Iterator[str]:
+    """Each folder where git may run. None if one is not known."""
+    command, moves = call.command, call.folders
+    if command.remote or command.cwd is None or aims_elsewhere(call):
+        return
+    if all(word.known and not word.pattern and not word.found for word in moves):
+        for cwd in filter(None, (command.cwd, command.or_cwd)):
+            yield os.path.realpath(os.path.join(cwd, *(word.text for word in moves)))
