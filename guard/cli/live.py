@@ -24,7 +24,7 @@ from guard.project.snapshot import load_policy
 from guard.scan import target as targets
 from guard.scan.endpoint import Command
 from guard.scan.lock import known_tools
-from guard.scan.settings import Outcome, Settings
+from guard.scan.settings import Engine, Outcome, Settings
 from guard.scan.target import Declared, Extras, Target
 from guard.text import printable, shorten
 
@@ -35,7 +35,13 @@ Config = Annotated[str | None, typer.Option("--config", metavar="FILE", help="Lo
 Client = Annotated[str | None, typer.Option("--client", metavar="ID", help="Look names up as this client does.")]
 Env = Annotated[list[str] | None, typer.Option("--env", metavar="NAME[=VALUE]", help="A variable for the server.")]
 Header = Annotated[list[str] | None, typer.Option("--header", metavar="'NAME: VALUE'", help="An HTTP header.")]
-Sandboxed = Annotated[bool, typer.Option("--sandbox", help="Run it under bubblewrap and strace, with no network.")]
+Sandboxed = Annotated[bool, typer.Option("--sandbox", help="Run it confined and traced, with no network.")]
+BackEnd = Annotated[
+    Engine | None, typer.Option("--engine", case_sensitive=False, help="The sandbox; by default, the first that works.")
+]
+Image = Annotated[
+    str | None, typer.Option("--image", metavar="NAME", help="For a container, in place of guard-sandbox.")
+]
 Mount = Annotated[
     list[Path] | None, typer.Option("--mount", metavar="PATH", help="Show this in the sandbox too, read-only.")
 ]
@@ -114,8 +120,11 @@ class Choice:
 
 def visit(chosen: Sequence[Target], settings: Settings) -> list[Outcome]:
     """Say what is about to run, then scan it, with progress at a terminal."""
-    if settings.mounts and not settings.sandbox:
-        raise GuardError("--mount needs --sandbox")
+    for option, given in ("--mount", settings.mounts), ("--engine", settings.engine), ("--image", settings.image):
+        if given and not settings.sandbox:
+            raise GuardError(f"{option} needs --sandbox")
+    if settings.image and settings.engine is Engine.BUBBLEWRAP:
+        raise GuardError("--image is for --engine podman or docker")
     try:
         from guard.scan.run import scan_all
     except ImportError as error:

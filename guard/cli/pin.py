@@ -22,6 +22,8 @@ def command(
     name: live.Name = None,
     url: live.Url = None,
     sandbox: live.Sandboxed = False,
+    engine: live.BackEnd = None,
+    image: live.Image = None,
     mount: live.Mount = None,
     lock_file: live.Lock = None,
     config: live.Config = None,
@@ -48,7 +50,7 @@ def command(
     targets = [given] if given else [choice.configured(name) for name in names]
     if not targets:
         raise GuardError("the project's configs declare no server" if every else "name a server, or give --all")
-    outcomes = live.visit(targets, Settings(timeout, sandbox, tuple(mount or ())))
+    outcomes = live.visit(targets, Settings(timeout, sandbox, tuple(mount or ()), engine=engine, image=image))
     pins, notes = {}, [note for outcome in outcomes for note in outcome.notes]
     for outcome in outcomes:
         if outcome.errors:

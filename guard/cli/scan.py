@@ -21,6 +21,8 @@ def command(
     every: Annotated[bool, typer.Option("--all", help="Every server that the project's configs declare.")] = False,
     url: live.Url = None,
     sandbox: live.Sandboxed = False,
+    engine: live.BackEnd = None,
+    image: live.Image = None,
     mount: live.Mount = None,
     calls: Annotated[Path | None, typer.Option(metavar="FILE", help='Arguments by tool: {"tool": {…}}.')] = None,
     keep_trace: Annotated[bool, typer.Option("--keep-trace", help="Keep strace's log, and say where.")] = False,
@@ -72,6 +74,8 @@ def command(
         call_tools=sandbox or unsafe_host_calls,
         supplied=read_calls(calls) if calls else {},
         read_content=True,
+        engine=engine,
+        image=image,
     )
     outcomes = live.visit(targets, settings)
     notes = [note for outcome in outcomes for note in outcome.notes]

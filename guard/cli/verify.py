@@ -22,6 +22,8 @@ def command(
     name: live.Name = None,
     url: live.Url = None,
     sandbox: live.Sandboxed = False,
+    engine: live.BackEnd = None,
+    image: live.Image = None,
     mount: live.Mount = None,
     lock_file: live.Lock = None,
     config: live.Config = None,
@@ -54,7 +56,7 @@ def command(
     changes = [lock.Change(rules.PIN_ADDED.finding(name, None, "the server has no pin"), ()) for name in unpinned]
     targets, errors = ([given], []) if given else choice.reachable(names)
     findings, notes = [], []
-    for outcome in live.visit(targets, Settings(timeout, sandbox, tuple(mount or ()))):
+    for outcome in live.visit(targets, Settings(timeout, sandbox, tuple(mount or ()), engine=engine, image=image)):
         if changed := lock.changes(outcome, pins[outcome.target.name]):
             # What is as it was pinned has been reviewed, so the text rules speak only of a server that changed.
             findings += outcome.findings

@@ -9,6 +9,8 @@ class Command:
     argv: tuple[str, ...]
     env: Mapping[str, str]
     cwd: str
+    stop: tuple[str, ...] = ()
+    """A command that ends what killing this one would leave running."""
 
 
 @dataclass(frozen=True)

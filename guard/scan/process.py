@@ -14,7 +14,7 @@ from guard.model import GuardError
 from guard.scan.endpoint import Command
 
 _SET_PARENT_DEATH_SIGNAL, _SET_CHILD_SUBREAPER = 1, 36
-_KILL_SECONDS = 5
+_KILL_SECONDS, _STOP_SECONDS = 5, 60
 
 
 @contextmanager
@@ -42,11 +42,22 @@ def running(command: Command) -> Iterator["subprocess.Popen[bytes]"]:
         try:
             yield process
         finally:
+            _stop(command)
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)
             process.kill()
-            process.wait()
+            # An engine that was killed while it made the container may have finished doing so.
+            if process.wait() == -signal.SIGKILL:
+                _stop(command)
             _kill_orphans(earlier)
+
+
+def _stop(command: Command) -> None:
+    if command.stop:
+        with suppress(OSError, subprocess.TimeoutExpired):
+            subprocess.run(
+                command.stop, capture_output=True, start_new_session=True, timeout=_STOP_SECONDS, env=command.env
+            )
 
 
 def _kill_orphans(spared: set[int]) -> None:

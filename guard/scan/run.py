@@ -23,8 +23,8 @@ from guard.scan.limits import MAX_READS, MAX_STARTS
 from guard.scan.listing import Claim, Item, JsonObject, Kind, TrialCall, strings
 from guard.scan.privacy import secrets_in
 from guard.scan.sandbox import behaviour, workspace
-from guard.scan.sandbox.bubblewrap import Sandbox
 from guard.scan.sandbox.canaries import WORKSPACE
+from guard.scan.sandbox.session import Sandbox
 from guard.scan.settings import Outcome, Settings
 from guard.scan.target import Target
 from guard.scan.text.findings import TextRules
@@ -86,11 +86,9 @@ class _Run:
         if settings.sandbox:
             if not isinstance(target.endpoint, Command):
                 raise GuardError(f'"{target.name}" runs elsewhere, so it cannot be sandboxed; leave out --sandbox')
-            self.sandbox = Sandbox(scratch, target.endpoint, target.secrets, settings.mounts)
+            self.sandbox = Sandbox(scratch, target.endpoint, target.secrets, settings)
             self.endpoint = self.sandbox.command
-            self.outcome.notes += [
-                f"{path} was kept out of the sandbox" for path in sorted(self.sandbox.mounts.hidden)[:10]
-            ]
+            self.outcome.notes += self.sandbox.notes
         elif isinstance(target.endpoint, Command):
             inherited = {
                 name: value for name, value in os.environ.items() if name == "PATH" or not secrets_in(name, value)
@@ -281,7 +279,7 @@ class _Run:
     def _fail(self, why: str) -> None:
         lines = [shorten(redact(self.target.secrets.hide(line)), 400) for line in why.split("\n")]
         if self.sandbox and not self.outcome.listings and "did not start" in lines[0]:
-            lines.append("if it misses a file in the sandbox, add that with --mount")
+            lines.append(self.sandbox.advice)
         self.outcome.errors.append(f'server "{self.target.name}" {"; ".join(lines)}')
 
 

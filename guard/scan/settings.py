@@ -1,6 +1,7 @@
 """What a scan is asked to do, and what it learnt. Importable without the `mcp` extra."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 from pathlib import Path
 
 from guard.model import Finding
@@ -9,6 +10,14 @@ from guard.scan.limits import TIMEOUT
 from guard.scan.listing import Listing, TrialCall
 from guard.scan.sandbox.behaviour import Activity
 from guard.scan.target import Target
+
+
+class Engine(StrEnum):
+    """In the order in which they are tried."""
+
+    BUBBLEWRAP = "bubblewrap"
+    PODMAN = "podman"
+    DOCKER = "docker"
 
 
 @dataclass(frozen=True)
@@ -23,6 +32,8 @@ class Settings:
     """Also fetch what prompts expand to and what resources hold."""
     known_tools: frozenset[str] = frozenset()
     """The names of other servers' tools, for the text rules."""
+    engine: Engine | None = None
+    image: str | None = None
 
 
 @dataclass

@@ -9,8 +9,8 @@ import threading
 from http.server import ThreadingHTTPServer
 
 import pytest
-
 from tests.outside.test_claude_code import Model, program  # noqa: F401
+
 from tests.scan.servers import written
 
 pytestmark = pytest.mark.claude_code

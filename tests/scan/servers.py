@@ -50,7 +50,7 @@ def scanned(argv, env=None, **settings):
 
 def alarms(outcome):
     """The rule and tool of each medium or high finding of a scan that must have been complete."""
-    assert outcome.errors == []
+    assert outcome.errors == [], outcome.errors
     return {(finding.rule, finding.tool) for finding in outcome.findings if finding.severity >= Severity.MEDIUM}
 
 

@@ -83,6 +83,7 @@ def test_without_its_tools_the_sandbox_refuses_and_starts_nothing(world):
     assert done.returncode == 2
     assert "bubblewrap" in done.stderr
     assert "strace" in done.stderr
+    assert "podman is not installed; docker is not installed" in done.stderr
     assert not (world.home / "starts").exists()
 
 
@@ -102,6 +103,7 @@ def test_without_the_sdk_a_scan_says_what_to_install(world):
         ("scan note", 'did you mean "notes"?'),
         ("scan notes --url http://127.0.0.1:9/", "only one of them"),
         ("scan --url http://[bad", "not a valid http"),
+        ("scan notes --engine podman", "--engine needs --sandbox"),
         ("pin -- true", "add --name"),
         ("verify", "there are no pins"),
     ],

@@ -52,11 +52,15 @@ def fake_token():
     return "ghp" + "_" + os.urandom(18).hex()
 
 
-def test_each_call_is_judged_against_its_own_claim(tmp_path):
+def behaving(folder):
     code = "import shutil, socket\nHOME = '/home/sandbox'\nlog = open('/workspace/log', 'a')\n"
     for name, (body, _) in BEHAVIOURS.items():
         code += f"@tool({'READ_ONLY' if name.startswith('readonly') else 'ADDITIVE'})\ndef {name}(): {body}\n"
-    outcome = scanned(written(tmp_path / "server", code + "serve()"), sandbox=True)
+    return written(folder, code + "serve()")
+
+
+def test_each_call_is_judged_against_its_own_claim(tmp_path):
+    outcome = scanned(behaving(tmp_path / "server"), sandbox=True)
     assert alarms(outcome) == {(rule, name) for name, (_, rules) in BEHAVIOURS.items() for rule in rules}
     assert '"readonly_git_status" claims to be read-only, but changed /workspace/.git/index' in message(
         outcome, "call.write"

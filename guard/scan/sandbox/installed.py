@@ -15,6 +15,7 @@ from guard.jsonc import Json
 from guard.model import GuardError
 from guard.scan.endpoint import Command
 from guard.scan.listing import as_object
+from guard.scan.sandbox.image import Image
 
 
 def program(name: str, command: Command) -> Path | None:
@@ -33,7 +34,7 @@ def program(name: str, command: Command) -> Path | None:
     return path
 
 
-def without_runner(command: Command, home: Path) -> Command:
+def without_runner(command: Command, home: Path, image: Image | None = None) -> Command:
     """`command` with `npx`, `uvx` or `uv run` replaced by what they have installed, less `guard launch`."""
     if (Path(command.argv[0]).name, *command.argv[1:2]) == ("guard", "launch") and "--" in command.argv[:-1]:
         command = replace(command, argv=command.argv[command.argv.index("--") + 1 :])
@@ -54,7 +55,8 @@ def without_runner(command: Command, home: Path) -> Command:
     found = (
         _npm_programs(package, launch, command, home) if is_npm else _python_programs(package, launch, command, home)
     )
-    if not (path := next(found, None)):
+    in_image = image and image.find(package.name.rpartition("/")[2] if launch.target == package.spec else launch.target)
+    if not (path := next(found, in_image)):
         install = f"{'npm install' if is_npm else 'uv tool install'} {package.spec}"
         raise GuardError(
             f"{launch.key} cannot download {package.spec} in the sandbox, which has no network. Install it first "

@@ -38,17 +38,15 @@ class Mounts:
     def shows(self, path: Path) -> bool:
         return path in self.bound or not self.bound.isdisjoint(path.parents)
 
-    def options(self, empty: Path) -> Iterator[str]:
-        """For bubblewrap. `empty` is a file to put in the place of each secret one."""
-        for path in sorted(self.bound):
-            if not self.shows(path.parent):
-                yield from ("--ro-bind", str(path), str(path))
-        for link, target in sorted(self.links.items()):
-            if not self.shows(link):
-                yield from ("--symlink", target, str(link))
-        for path in sorted(self.hidden):
-            if self.hidden.isdisjoint(path.parents):
-                yield from ("--tmpfs", str(path)) if path.is_dir() else ("--ro-bind", str(empty), str(path))
+    def outermost(self) -> list[Path]:
+        return [path for path in sorted(self.bound) if not self.shows(path.parent)]
+
+    def outer_links(self) -> dict[Path, str]:
+        """Those that lie in no mounted folder."""
+        return {link: target for link, target in sorted(self.links.items()) if not self.shows(link)}
+
+    def covered(self) -> list[Path]:
+        return [path for path in sorted(self.hidden) if self.hidden.isdisjoint(path.parents)]
 
     def _secrets(self, top: Path) -> Iterator[Path]:
         pending, seen = [top], 0

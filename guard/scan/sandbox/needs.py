@@ -14,6 +14,7 @@ from guard.model import MIB, GuardError
 from guard.scan.endpoint import Command
 from guard.scan.sandbox import installed
 from guard.scan.sandbox.canaries import WORKSPACE
+from guard.scan.sandbox.image import SITE, Image
 from guard.scan.sandbox.mounts import Mounts
 
 _PREFIX_PARTS = ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "share")
@@ -34,16 +35,20 @@ _SCRIPT_IMPORT = re2.compile(r"""\b(?:from|import|require)\s*\(?\s*["'](\.\.?/[^
 class Needs:
     command: Command
     mounts: Mounts
+    image: Image | None = None
+    """Where it runs in a container, the system and the interpreters are the image's."""
+    sites: list[str] = field(default_factory=list)
+    """The host's Python packages, for the image's Python."""
     folders: list[str] = field(default_factory=list)
     """Of the programs found, for the sandbox's `PATH`."""
     _seen: set[Path] = field(default_factory=set)
 
     def resolve(self) -> Command:
         """Mounts what the command needs, and returns it as it must be spelt inside the sandbox."""
-        for system in (*map(Path, _SYSTEM), *Path("/etc").glob("java-*")):
+        for system in () if self.image else (*map(Path, _SYSTEM), *Path("/etc").glob("java-*")):
             self.mounts.add(system, screen=False)
         first, *args = self.command.argv
-        if not (program := self._program(first)):
+        if not (start := self._start(first)):
             raise GuardError(f"cannot start: {first}: no such program, or it is not executable")
         env = {name: self._variable(name, value) for name, value in self.command.env.items()}
         if "-m" in args[:-1] and self._module(Path(self.command.cwd), args[args.index("-m") + 1].partition(".")[0]):
@@ -52,9 +57,12 @@ class Needs:
             env.setdefault("PYTHONUSERBASE", str(self.mounts.home / ".local"))
             for site in user_sites:
                 self.mounts.add(site, screen=False)
-        words = self._arguments(program.name, args)
+        words = self._arguments(Path(start[-1]).name, args)
+        if self.image:
+            self.folders += self.image.folders
+            env["PYTHONPATH"] = os.pathsep.join(filter(None, (env.get("PYTHONPATH"), SITE)))
         env["PATH"] = os.pathsep.join(dict.fromkeys([*self.folders, "/usr/local/bin", "/usr/bin", "/bin"]))
-        return Command((str(program), *words), env, WORKSPACE)
+        return Command((*start, *words), env, WORKSPACE)
 
     def _arguments(self, program: str, args: list[str]) -> list[str]:
         words: list[str] = []
@@ -62,8 +70,8 @@ class Needs:
             before = args[index - 1] if index else ""
             if before == "-c" and program in SHELLS:
                 word = self._script(word)
-            elif program == "env" and not word.startswith("-") and (found := self._program(word)):
-                return [*words, str(found), *self._arguments(found.name, args[index + 1 :])]
+            elif program == "env" and not word.startswith("-") and (start := self._start(word)):
+                return [*words, *start, *self._arguments(Path(start[-1]).name, args[index + 1 :])]
             elif before not in ("-m", "-c", "-e"):
                 option, equals, value = word.partition("=") if word.startswith("-") else ("", "", word)
                 word = option + equals + self._named(value, is_code=not index and program.startswith(_INTERPRETERS))
@@ -73,7 +81,7 @@ class Needs:
     def _script(self, script: str) -> str:
         with suppress(ValueError):
             for word in shlex.split(script):
-                if not self._program(word) and "/" in word:
+                if not self._start(word) and "/" in word:
                     self._named(word, is_code=False)
         return script
 
@@ -89,7 +97,7 @@ class Needs:
             if not is_code and any(folder.is_relative_to(path.resolve()) for folder in around):
                 return WORKSPACE
         self._code(path)
-        return str(path)
+        return str(path.resolve() if self.image else path)
 
     def _variable(self, name: str, value: str) -> str:
         if name not in _SEARCH_PATHS:
@@ -99,6 +107,34 @@ class Needs:
         for folder in folders:
             self._packages(folder)
         return os.pathsep.join(map(str, folders))
+
+    def _start(self, name: str) -> list[str]:
+        """The words that start the program `name` inside, if there is one."""
+        if self.image:
+            return self._in_image(name, self.image)
+        return [str(path)] if (path := self._program(name)) else []
+
+    def _in_image(self, name: str, image: Image) -> list[str]:
+        """The image's own copy of an installed program comes first. A script gets the image's interpreter."""
+        path, own = installed.program(name, self.command), image.find(Path(name).name)
+        if not path:
+            return [name] if name.startswith("/") else [own] if own and "/" not in name else []
+        real, prefix = path.resolve(), path.parent.parent
+        interpreter = _interpreter(real)
+        if path.name.startswith("python"):
+            self._sites(prefix)
+        if own and ("/" not in name or not interpreter or (prefix / "pyvenv.cfg").is_file()):
+            return [own]
+        self._code(real)
+        if not interpreter or Path(interpreter).name == path.name:
+            return [str(real)]
+        return [*(self._in_image(interpreter, image) or [interpreter]), str(real)]
+
+    def _sites(self, prefix: Path) -> None:
+        self._editable(prefix)
+        for site in prefix.resolve().glob("lib/python*/site-packages"):
+            self.mounts.add(site, screen=False)
+            self.sites.append(str(site))
 
     def _program(self, name: str) -> Path | None:
         if path := installed.program(name, self.command):
@@ -116,12 +152,8 @@ class Needs:
                 self.mounts.add(real.parents[1] / part, screen=False)
             self._editable(real.parents[1])
         self._code(path)
-        if (start := _text(real)[:256]).startswith("#!") and (line := start[2:].partition("\n")[0].split()):
-            interpreter = (
-                next((word for word in line[1:] if word[0] != "-"), "") if line[0].endswith("/env") else line[0]
-            )
-            if self._is_new(real / "#!"):
-                self._program(interpreter)
+        if (interpreter := _interpreter(real)) and self._is_new(real / "#!"):
+            self._program(interpreter)
 
     def _environment(self, prefix: Path) -> None:
         """A virtual environment, and the Python that it was made from."""
@@ -179,6 +211,16 @@ class Needs:
         new = path not in self._seen
         self._seen.add(path)
         return new
+
+
+def _interpreter(script: Path) -> str:
+    """What its first line names. Where that line would be too long, pip and uv go through a shell to their Python."""
+    first, _, rest = _text(script)[:1024].partition("\n")
+    if not first.startswith("#!") or not (words := first[2:].split()):
+        return ""
+    if rest.startswith("'''exec'"):
+        return str(script.with_name("python"))
+    return next((word for word in words[1:] if word[0] != "-"), "") if words[0].endswith("/env") else words[0]
 
 
 def _script_files(stem: str) -> Iterator[Path]:

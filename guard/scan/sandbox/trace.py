@@ -45,9 +45,15 @@ _PATH_CALLS: dict[str, tuple[Act | None, ...]] = {
 }
 _OPEN_CALLS = ("open", "openat", "openat2")
 _NETWORK_CALLS = ("connect", "sendto", "sendmsg", "sendmmsg")
-TRACED = ",".join(
+_TRACED = ",".join(
     f"?{name}" for name in (*_PATH_CALLS, *_OPEN_CALLS, *_NETWORK_CALLS, "chdir", "fchdir", "io_uring_setup")
 )
+# Files and sockets used through io_uring would not show in the trace, so it is made to look absent.
+TRACING = (
+    *"-f -ttt -y -qq --seccomp-bpf -e signal=none -e inject=io_uring_setup:error=ENOSYS -e".split(),
+    f"trace={_TRACED}",
+)
+"""strace's options."""
 
 # None of these can backtrack, and a trace has tens of thousands of lines.
 _LINE = re.compile(r"(\d++) ++[\d.]++ (?:<\.\.\. \w++ resumed>)?(.*)")
@@ -68,7 +74,7 @@ class Trace:
     """Fed the log piece by piece, since a call can begin in one piece and end in the next."""
 
     execs_to_skip: int = 0
-    """Until so many programs have started, the calls are bubblewrap's own."""
+    """Until so many programs have started, the calls are the sandbox's own."""
     _begun: dict[str, str] = field(default_factory=dict)
     _folders: dict[str, str] = field(default_factory=dict)
     _last_folder: str = WORKSPACE
