@@ -5,8 +5,12 @@ import sys
 
 gc.disable()  # collecting during the imports would only slow the first call
 
-from guard import state  # noqa: E402
-from guard.daemon.lifecycle import Daemon  # noqa: E402
+from guard.daemon import startup  # noqa: E402
+
+with startup.methods_on_demand():
+    startup.import_libraries()
+    from guard import state
+    from guard.daemon.lifecycle import Daemon
 
 build, name, *_ = *sys.argv[1:], "daemon"  # a hook of protocol 1 gives no name
 Daemon(state.home(), name, build, lock=3).run()

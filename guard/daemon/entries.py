@@ -14,7 +14,6 @@ from guard.daemon.results import Screened
 from guard.daemon.scrub import MOST_LOGGED, scrub, scrub_command
 from guard.engine.mcp import trace
 from guard.engine.naming import identify
-from guard.engine.rules.mcp_destructive import destroys
 from guard.journal.records import (
     AuditRecord,
     CallFields,
@@ -26,6 +25,7 @@ from guard.journal.records import (
 )
 from guard.model import Action, Decision, Fetch, McpCall, Read, Shell, Verdict, WebSearch
 from guard.policy.values import ABSENT, arguments_at
+from guard.programs.mcp.names import destroys
 from guard.project.snapshot import Snapshot
 from guard.secrets import MASK, Sighting, names_a_credential
 

@@ -24,6 +24,7 @@ from guard.journal.writer import Journal
 from guard.model import GuardError
 
 IDLE_SECONDS = 30 * 60
+REST_SECONDS = 3
 TICK_SECONDS = 0.5
 TICKS_PER_CODE_CHECK = 6
 DRAIN_SECONDS = 2
@@ -51,12 +52,14 @@ class Daemon:
         server.start()
         threading.Thread(target=watch, args=[self._service.snapshots], daemon=True).start()
         with suppress(KeyboardInterrupt, OSError):
-            ticks = 0
+            ticks, rested = 0, server.last_call
             while not self._leaving.wait(TICK_SECONDS) and self._holds_lock() and inode(socket_file) == own_socket:
                 server.beat()
                 ticks += 1
-                if time.monotonic() - server.last_call > idle_seconds:
+                if (idle := time.monotonic() - server.last_call) > idle_seconds:
                     break
+                if idle > REST_SECONDS and rested != (rested := server.last_call):
+                    _release_memory()
                 if ticks % TICKS_PER_CODE_CHECK == 0 and _code_stamps() != self._code:
                     break
         self._leaving.set()
@@ -103,6 +106,13 @@ def _code_stamps() -> dict[str, Stamp]:
         below[:] = [name for name in below if name != "__pycache__"]
         stamps |= {f"{folder}/{name}": stamp(f"{folder}/{name}") for name in names if name.endswith(_CODE)}
     return stamps
+
+
+def _release_memory() -> None:
+    with suppress(ImportError, OSError, AttributeError):  # only glibc has it
+        import ctypes
+
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _tune_process() -> None:

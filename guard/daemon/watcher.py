@@ -5,10 +5,10 @@ import time
 from collections.abc import Iterable
 from typing import NoReturn
 
-import watchfiles
-
 from guard.daemon.snapshots import Snapshots
 
+HEAD_START_SECONDS = 0.1
+"""The first call is answered before anything competes with it."""
 RECHECK_SECONDS = 10
 POLL_SECONDS = 2
 REST = 9
@@ -17,6 +17,7 @@ REST = 9
 
 def watch(snapshots: Snapshots) -> NoReturn:
     snapshots.grown.wait()
+    time.sleep(HEAD_START_SECONDS)
     while True:
         snapshots.grown.clear()
         try:
@@ -28,6 +29,8 @@ def watch(snapshots: Snapshots) -> NoReturn:
 
 def _follow(snapshots: Snapshots) -> None:
     """Watch until other folders need watching."""
+    import watchfiles
+
     files = snapshots.files()
     targets = _targets(files)
     if not targets:
@@ -45,6 +48,7 @@ def _follow(snapshots: Snapshots) -> None:
         stop_event=snapshots.grown,
         ignore_permission_denied=True,
     )
+    snapshots.refresh()  # a new project's configs are audited at once
     # The first batch always rechecks, for what was saved before the watches were in place.
     recheck = 0.0
     for changes in batches:

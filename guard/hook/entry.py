@@ -27,6 +27,8 @@ VARIABLES = """
     PULUMI_STACK TF_DATA_DIR TF_WORKSPACE
 """.split()
 """All that the daemon is told of the agent's environment: what names a context, or the file that does."""
+MALLOC = ("arena_max=1", "hugetlb=1", f"mmap_threshold={32 << 20}", f"trim_threshold={16 << 20}")
+"""The daemon keeps freed memory until it is idle: otherwise page faults are a third of a large payload's cost."""
 MAC = sys.platform == "darwin"
 
 
@@ -152,7 +154,8 @@ class Relay:
             os.closerange(4, 4096)
             # After `pip install --user`, the package lies beside the programs, whatever HOME is now.
             base = os.path.dirname(os.path.dirname(os.path.realpath(sys.argv[0])))
-            env = {"HOME": os.fsdecode(self.home), "PATH": os.defpath, "PYTHONUSERBASE": base, "MALLOC_ARENA_MAX": "2"}
+            env = {"HOME": os.fsdecode(self.home), "PATH": os.defpath, "PYTHONUSERBASE": base}
+            env["GLIBC_TUNABLES"] = ":".join(f"glibc.malloc.{setting}" for setting in MALLOC)
             os.execve(sys.executable, [sys.executable, "-P", "-X", "utf8", "-m", "guard.daemon", BUILD, NAME], env)
         finally:
             posix._exit(1)

@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -22,7 +23,8 @@
 #endif
 
 /* The deadline leaves guard-hook-python the time to say what went wrong. */
-enum { DEADLINE_MS = 9500, SILENCE_MS = 2000, LINGER_MS = 150, CHUNK = 1 << 18, REPLY_CHUNK = 1 << 15 };
+enum { DEADLINE_MS = 9500, SILENCE_MS = 2000, LINGER_MS = 150 };
+enum { REPLY_CHUNK = 1 << 15, CHUNK = 1 << 18, HUGE_PAGE = 1 << 21, MUCH = 1 << 24 };
 
 struct buffer {
     char *data;
@@ -104,7 +106,21 @@ static void add_header(void) {
     header_size = request.size;
 }
 
+/* A large payload moves in larger pieces and into huge pages, where the system has them. */
+static void expect_much(void) {
+#if defined(F_SETPIPE_SZ) && defined(MADV_HUGEPAGE)
+    void *room;
+    fcntl(0, F_SETPIPE_SZ, 1 << 20);
+    if (posix_memalign(&room, HUGE_PAGE, MUCH)) return;
+    madvise(room, MUCH, MADV_HUGEPAGE);
+    memcpy(room, request.data, request.size);
+    free(request.data);
+    request.data = room, request.capacity = MUCH;
+#endif
+}
+
 static void read_input(void) {
+    if (request.size >= CHUNK && request.capacity < MUCH) expect_much();
     ssize_t count = read(0, reserve(&request, CHUNK), CHUNK);
     if (count > 0) request.size += (size_t)count;
     else if (count == 0 || (errno != EAGAIN && errno != EINTR)) reading = 0;

@@ -10,6 +10,7 @@ import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import chdir
+from datetime import datetime
 
 import pytest
 
@@ -165,8 +166,7 @@ def test_the_hook_waits_for_its_output_to_be_read_but_not_for_ever(world):
     select.select([process.stdout], [], [], 20)
     assert process.wait(20) == 0
     exited = time.time()
-    logged = world.state.joinpath("logs").glob("*.jsonl")
-    assert exited - next(logged).stat().st_mtime > 0.1
+    assert exited - datetime.fromisoformat(world.records("verdict")[-1]["ts"]).timestamp() > 0.1
     assert finish(process).verdict == "allow"
 
 

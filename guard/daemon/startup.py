@@ -1,0 +1,63 @@
+"""The first call waits for the daemon's imports, so they leave out or put off what a verdict does not need."""
+
+import dataclasses
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property, partial
+from importlib import import_module
+from types import MethodType, ModuleType, SimpleNamespace
+from typing import cast
+
+_Function = Callable[..., object]
+
+
+def import_libraries() -> None:
+    """Without the parts that the daemon never uses, which take longer than all the rest."""
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"  # a plugin would also see every payload
+    _import_without("structlog", {"rich": None, "asyncio": ModuleType("asyncio")})
+    _import_without("pydantic.plugin._loader", {"importlib.metadata": SimpleNamespace(entry_points=None)})
+
+
+def _import_without(name: str, stand_ins: dict[str, object]) -> None:
+    """None stands for a module that is not installed. A version that needs the real one is imported later, as usual."""
+    added = {key: module for key, module in stand_ins.items() if key not in sys.modules}
+    sys.modules.update(cast("dict[str, ModuleType]", added))
+    with suppress(ImportError, AttributeError):
+        import_module(name)
+    for key in added:
+        del sys.modules[key]
+
+
+class _Method:
+    """A dataclass's method that is compiled when it is first used, and then takes this object's place."""
+
+    def __init__(self, create: Callable[..., _Function], name: str, *words: object, **named: object) -> None:
+        self.__name__, self._compile = name, partial(create, name, *words, **named)
+
+    @cached_property
+    def _function(self) -> _Function:
+        return self._compile()
+
+    def __call__(self, *arguments: object) -> object:
+        return self._function(*arguments)
+
+    def __get__(self, instance: object, owner: type) -> object:
+        for holder in owner.__mro__:
+            if vars(holder).get(self.__name__) is self:
+                setattr(holder, self.__name__, self._function)
+        return self._function if instance is None else MethodType(self._function, instance)
+
+
+@contextmanager
+def methods_on_demand() -> Iterator[None]:
+    """Before Python 3.13, each dataclass compiles six methods one by one, and most are never called."""
+    if (create := vars(dataclasses).get("_create_fn")) is None:
+        yield
+        return
+    vars(dataclasses)["_create_fn"] = partial(_Method, create)
+    try:
+        yield
+    finally:
+        vars(dataclasses)["_create_fn"] = create

@@ -1,1 +1,0 @@
-from guard.programs.mcp.names import destroys as destroys
