@@ -1,8 +1,10 @@
 """The narrowest change of policy that would lift a verdict."""
 
 import json
+import os
 import re
 import shlex
+from itertools import takewhile
 
 from guard.effects import Door, Effect, Extent, FileEffect, Install, Push, Request, Run, Sql, Text, ToolCall, Unknown
 from guard.engine.places import Places
@@ -41,9 +43,8 @@ def _fields(effect: Effect, places: Places) -> dict[str, Json]:
         case FileEffect():
             return {"effect": effect.kind, "path": _pattern(effect, places)}
         case Push(remote, branch):
-            return (
-                {"remote": name, "branch": _exact(branch)} if (name := _exact(remote)) else {"branch": _exact(branch)}
-            )
+            known: dict[str, Json] = {"remote": _exact(remote), "branch": _exact(branch)}
+            return {field: value for field, value in known.items() if value} or {"effect": "push"}
         case Request(host):
             return {"host": _exact(host)}
         case Install(package, ecosystem):
@@ -58,14 +59,17 @@ def _fields(effect: Effect, places: Places) -> dict[str, Json]:
 
 def _run_fields(run: Run) -> dict[str, Json]:
     fields: dict[str, Json] = {"program": _exact(run.program)}
-    line = " ".join(map(str, (run.program, *run.args)))
-    words = [word for word in map(_exact, run.words[:_MOST_WORDS]) if word]
-    if redact(line) != line or len(words) < len(run.words[:_MOST_WORDS]) or not (words or run.options):
-        return {"program": None}
-    if words:
+    # What marks a word as a secret is often its neighbour.
+    line = redact(" ".join(map(str, (run.program, *run.args))))
+
+    def exact(text: Text | None) -> str:
+        return (isinstance(text, str) and text in line and _exact(text)) or ""
+
+    if words := list(takewhile(bool, map(exact, run.words[:_MOST_WORDS]))):
         fields["words"] = shlex.join(words)
-    if run.options:
-        fields["options"] = {name: (value and _exact(value)) or True for name, value in run.options[:_MOST_WORDS]}
+    if options := [(name, value) for name, value in run.options[:_MOST_WORDS] if _exact(name)]:
+        names = [name for name, _ in run.options]
+        fields["options"] = {name: (names.count(name) == 1 and exact(value)) or True for name, value in options}
     if context := run.context and _exact(run.context):
         fields["context"] = context
     return fields
@@ -73,11 +77,15 @@ def _run_fields(run: Run) -> dict[str, Json]:
 
 def _pattern(effect: FileEffect, places: Places) -> str | None:
     """Never the whole project, home or disk."""
-    if isinstance(path := effect.path, Unknown) or path in ("/", places.home, *places.trees):
+    if isinstance(path := effect.path, Unknown):
+        folder = os.path.dirname(path.start)
+        return _pattern(FileEffect(effect.kind, folder, Extent.CONTENTS), places) if folder else None
+    named = effect.extent is Extent.PART and len(effect.names) == 1
+    if not named and path in ("/", places.home, *places.trees):
         return None
-    short = places.show(path)
-    text = _GITIGNORE_SYNTAX.sub(r"\\\g<0>", short if short.startswith(("/", "~/")) else f"/{short}")
-    if effect.extent is Extent.PART and len(effect.names) == 1:
+    short = "" if path in ("/", places.project.root) else places.show(path)
+    text = _GITIGNORE_SYNTAX.sub(r"\\\g<0>", short if f"{short}/".startswith(("/", "~/")) else f"/{short}")
+    if named:
         return _fitting(f"{text}/**/{effect.names[0]}")
     return _fitting(f"{text}/**" if effect.extent in (Extent.CONTENTS, Extent.PART) else text)
 

@@ -11,6 +11,7 @@ from guard.model import Match, McpCall, Verdict
 from guard.policy.admission import NOT_APPROVED, objection
 from guard.policy.layers import Layer
 from guard.policy.patterns import tool_key
+from guard.programs.mcp.entries import server_entry
 from guard.project.snapshot import Snapshot
 from guard.secrets import redact
 from guard.text import printable, shorten
@@ -95,6 +96,9 @@ def has_tool(server: str, call: McpCall, snapshot: Snapshot) -> bool | None:
     """Whether this server offers the call's tool; None if nothing says."""
     if server in snapshot.pins:
         return is_pinned(call.tool, server, snapshot)
+    configured = snapshot.catalog.resolve(call.client, server)
+    if configured and (known := server_entry(configured.fingerprint)) and known.row(call.tool, exactly=True):
+        return True
     lists = (on for layer in snapshot.policy.layers for on in (layer.allow_tools, layer.ask_tools))
     entries = (entry for on in lists for entry in on.for_tool(call.tool))
     return any(entry.server == server and entry.tool.strip("*") for entry in entries) or None

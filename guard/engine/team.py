@@ -49,7 +49,10 @@ class Inquiry:
             for effect, subject in self._subjects(layer, layer.rules.kinds):
                 for rule in layer.rules.by_when.find(subject):
                     so_far = found[rule].now if rule in found else NO
-                    if so_far is not YES and (now := self._holds(rule.stops, rule.when, subject)) > so_far:
+                    if (
+                        so_far is not YES
+                        and (now := self._holds(rule.stops, (*rule.when, *rule.unless), subject)) > so_far
+                    ):
                         found[rule] = Hit(layer, rule, effect, now)
             yield from sorted(found.values(), key=lambda hit: hit.rule.number)
 
@@ -75,7 +78,7 @@ class Inquiry:
         """A call that names no server gets the mildest answer of any allowed server that could be its source.
 
         It is in doubt all the same if the answer is worse for a server that is known to have the tool, or if the
-        conditions name the tool themselves.
+        conditions name the tool, or an argument that the call has.
         """
         if (truth := test(subject)) is not MAYBE or not self._sources:
             return truth
@@ -85,10 +88,8 @@ class Inquiry:
 
         if mildest := min(map(at, self._doors)):
             return mildest
-        names_tool = any(matcher.condition.tool for matcher in conditions)
-        suspects = (
-            door for door, known in zip(self._doors, self._sources.values(), strict=True) if known or names_tool
-        )
+        meant = any(matcher.is_about(subject.door) for matcher in conditions)
+        suspects = (door for door, known in zip(self._doors, self._sources.values(), strict=True) if known or meant)
         return min(any_of(map(at, suspects)), MAYBE)
 
     @cached_property

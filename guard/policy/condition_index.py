@@ -29,7 +29,7 @@ def _keys(matcher: Matcher) -> Iterator[tuple[str, Iterable[str]]]:
     yield from (("words", set(alike)) for alike in zip(*matcher.words, strict=False))
     for name, wanted in (condition.options or {}).items():
         if not any(value is False for value in wanted):
-            yield "options", [f"-*{name[1]}*" if len(name) == 2 else f"{name}*"]
+            yield "options", [f"-*{name[1]}*" if len(name) == 2 else f"*{values.option_key(name)}*"]
         if not any(isinstance(value, bool) for value in wanted):
             yield "options", [f"*{spelled(value)}" for value in wanted]
     for path, wanted in (condition.args or {}).items():

@@ -78,6 +78,12 @@ class Matcher:
     def needs_server(self) -> bool:
         return not self.fields.keys().isdisjoint(("server", "tool", "args"))
 
+    def is_about(self, door: Door) -> bool:
+        """Whether it names this call's tool or one of its arguments, whatever it says of them."""
+        if text_is(self.texts_by_field.get("tool", ()), door.tool, tool_key):
+            return True
+        return any(values.argument_is(path, ["*"], door.args, any_of) for path in self.condition.args or ())
+
     def holds(self, subject: Subject) -> Truth:
         if subject.effect.kind not in self.kinds if subject.effect else len(self.kinds) < len(KINDS):
             return NO

@@ -12,7 +12,7 @@ from typing import Literal, get_args
 from guard.effects import Door, Effect, EffectKind
 from guard.model import Finding, Match, RuleId, Severity, Verdict
 from guard.policy.conditions import FILE_KINDS, Subject
-from guard.policy.patterns import CommandList, Index, PathList, ToolList, renamed
+from guard.policy.patterns import CommandList, Index, PathList, ToolList
 from guard.policy.rules import Rules
 from guard.policy.schema import Masking, PolicyFile, ServerEntry, is_current, parse_as
 from guard.policy.values import MAYBE, YES
@@ -47,11 +47,6 @@ class Layer:
         self.ruled_read = PathList(self.rules.patterns(reading=True), home, any_case=True)
         self.ruled_write = PathList(self.rules.patterns(reading=False), home, any_case=True)
         self.ignored = Index((entry.server, entry) for entry in file.audit.ignore)
-
-    @cached_property
-    def servers_by_key(self) -> dict[str, str]:
-        """Each listed server, under the name by which an agent offers it."""
-        return {renamed(entry.name).lower(): entry.name for entry in self.server_entries}
 
     def entries_for(self, server: str) -> Sequence[ServerEntry]:
         """An entry with the very name outranks a pattern, or `*` would undo every binding."""

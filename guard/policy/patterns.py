@@ -12,7 +12,7 @@ from typing import Generic, TypeVar
 
 from pathspec import GitIgnoreSpec
 
-from guard.agents.names import renamed as renamed
+from guard.agents.names import renamed
 
 T = TypeVar("T")
 

@@ -1,10 +1,11 @@
 """One file's `rules`, ready to be held against effects."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
 
-from guard.effects import EffectKind
-from guard.model import Verdict
+from guard.effects import EffectKind, Run
+from guard.model import RuleId, Verdict
 from guard.policy.condition_index import ConditionIndex
 from guard.policy.conditions import Matcher, Subject
 from guard.policy.rule_schema import BuiltInRule, Condition, TeamRule
@@ -27,12 +28,22 @@ class Rule:
         self.after = matchers(team.after) if team and team.after is not None else None
 
     def excuses(self, subject: Subject) -> Truth:
-        return any_of(matcher.holds(subject) for matcher in self.unless)
+        subjects = [subject]
+        if self.id == RuleId.SYSTEM_SUDO and isinstance(subject.effect, Run) and subject.effect.words:
+            subjects.append(replace(subject, effect=_behind(subject.effect)))
+        return any_of(matcher.holds(each) for matcher in self.unless for each in subjects)
 
     def stops(self, subject: Subject) -> Truth:
         """Leaving `after` aside."""
         applies = any_of(matcher.holds(subject) for matcher in self.when)
         return applies and min(applies, self.excuses(subject).negated)
+
+
+def _behind(sudo: Run) -> Run:
+    """`sudo apt-get update` is as much a run of `apt-get` as of `sudo`, and an exception may name either."""
+    program = sudo.words[0]
+    args = sudo.args[sudo.args.index(program) + 1 :] if program in sudo.args else ()
+    return Run(program, args, tuple(arg for arg in args if not str(arg).startswith("-")))
 
 
 class Rules:

@@ -165,21 +165,29 @@ def _bundles(arg: Text, letter: str) -> bool:
     return isinstance(arg, str) and arg.startswith("-") and arg[1:].isalpha() and letter in arg
 
 
+def option_key(text: str) -> str:
+    """Many programs take a long option with one dash or with two."""
+    return text[1:] if text.startswith("--") and len(text.partition("=")[0]) > 3 else text
+
+
 def _occurrences(name: str, run: Run, *, attached: bool) -> Iterator[Text | None]:
     """The option's values. Where the catalogue knows of none, the next argument may be one."""
-    known = [value for each, value in run.options if each == name]
+    name = option_key(name)
+    known = [value for each, value in run.options if option_key(each) == name]
     if known and None not in known:
         yield from known
         return
-    found, is_short = False, attached and len(name) == 2
-    for at, arg in enumerate(run.args):
-        text = arg if isinstance(arg, str) else arg.start
+    found, is_short, valued = False, attached and len(name) == 2, set(run.options)
+    for before, arg, following in zip((None, *run.args), run.args, (*run.args[1:], None), strict=False):
+        text = option_key(arg if isinstance(arg, str) else arg.start)
         if arg == "--":
             break
-        if arg == name:
+        if (before, arg) in valued:
+            continue
+        if text == name and isinstance(arg, str):
             found = True
-            yield next(iter(run.args[at + 1 : at + 2]), None)
-        elif text.startswith(f"{name}=") or (is_short and text.startswith(name)):
+            yield following
+        elif text.startswith(f"{name}=") or (is_short and text.startswith(name) and not str(arg).startswith("--")):
             found, value = True, text[len(name) :].removeprefix("=")
             yield value if isinstance(arg, str) else Unknown(start=value)
     if not found:

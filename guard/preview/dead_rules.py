@@ -1,17 +1,33 @@
 """The parts of a rule that can never hold, whatever else the policy says."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from itertools import chain
 
 from guard.agents.registry import AGENTS
-from guard.policy.conditions import FIELD_KINDS, KINDS, Matcher
+from guard.effects import EffectKind
+from guard.engine.rules import RULES
+from guard.model import RuleId
+from guard.policy.conditions import FIELD_KINDS, FILE_KINDS, KINDS, Matcher
 from guard.policy.parsing import did_you_mean, quote
 from guard.policy.patterns import wildcard_match
 from guard.policy.rules import Rule
 from guard.preview.remarks import About
+from guard.programs import catalogue
 
 _VERSIONED = re.compile(r"[=<>~^ ]|.@")
+_BESIDES_RUNS: Mapping[str, tuple[EffectKind, ...]] = {
+    **dict.fromkeys((RuleId.GIT_FORCE_PUSH, RuleId.GIT_SKIP_HOOKS, RuleId.GIT_DISCARD), ("push",)),
+    **dict.fromkeys((RuleId.NET_PIPE_TO_SHELL, RuleId.INFRA_DESTROY), ("request",)),
+    RuleId.DB_DESTROY: ("sql",),
+    RuleId.MCP_DESTRUCTIVE: ("call", "sql"),
+    RuleId.RELEASE_PUBLISH: ("push",),
+    RuleId.RELEASE_DEPLOY: ("call", "push"),
+    RuleId.SECRET_SEND: ("call", "request"),
+    RuleId.FS_UNSAVED: FILE_KINDS,
+    RuleId.SHELL_OPAQUE: FILE_KINDS,
+}
 _METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
 
 
@@ -20,7 +36,7 @@ def dead_parts(rule: Rule) -> Iterator[About]:
         if matchers == [] and key != "unless":
             yield About(("rules", rule.id, key), f'"{key}" of {rule.id} is an empty list, so it can never hold')
         for number, matcher in enumerate(matchers or ()):
-            flaws = [*_flaws(matcher)] or (_misfit(matcher, rule.when) if key == "unless" else [])
+            flaws = [*_flaws(matcher)] or (_misfit(matcher, stopped_by(rule)) if key == "unless" else [])
             for field, why in flaws:
                 yield About(("rules", rule.id, key, number, field), f'"{key}" of {rule.id} can never hold: {why}')
     if rule.when and all(any(_includes(unless, when) for unless in rule.unless) for when in rule.when):
@@ -54,12 +70,21 @@ def _misspelt(matcher: Matcher) -> Iterator[tuple[str, str]]:
     for package in texts.get("package", ()):
         if _VERSIONED.search(package):
             yield "package", f"a package is named without its version, and {quote(package)} has one"
-    for field, known in ("agent", tuple(AGENTS)), ("method", _METHODS):
+    ecosystems = _ecosystems() if "ecosystem" in texts else ()
+    for field, known in ("agent", tuple(AGENTS)), ("method", _METHODS), ("ecosystem", ecosystems):
         for pattern in texts.get(field, ()):
             is_unknown = not any(wildcard_match(pattern, each) for each in known)
             # A server may have methods of its own, so only a near miss counts.
             if is_unknown and (hint := did_you_mean(pattern, known, "" if field == "method" else _choices(known))):
                 yield field, f"there is no {field} {quote(pattern)}; {hint}"
+
+
+@cache
+def _ecosystems() -> tuple[str, ...]:
+    programs = [*filter(None, map(catalogue.lookup, catalogue.names()))]
+    for program in programs:
+        programs += program.commands.values()
+    return tuple(sorted({program.installs for program in programs if program.installs}))
 
 
 def _choices(known: Iterable[str]) -> str:
@@ -75,9 +100,15 @@ def _clash(matcher: Matcher) -> tuple[str, str]:
     raise AssertionError("a condition that no kind of effect fits has a field that rules out the last")
 
 
-def _misfit(unless: Matcher, when: Sequence[Matcher]) -> list[tuple[str, str]]:
-    """`unless` is tested on the effect that `when` picked."""
-    kinds = {kind for matcher in when for kind in matcher.kinds}
+def stopped_by(rule: Rule) -> set[str]:
+    """The kinds of effect that its `unless` is tested on."""
+    if rule.is_teams:
+        return {kind for matcher in rule.when for kind in matcher.kinds}
+    built_in = RULES.get(RuleId(rule.id))
+    return {"run", *_BESIDES_RUNS.get(rule.id, ()), *(FILE_KINDS if built_in and built_in.paths else ())}
+
+
+def _misfit(unless: Matcher, kinds: set[str]) -> list[tuple[str, str]]:
     if not kinds or kinds & unless.kinds:
         return []
     field = next((field for field in unless.fields if kinds.isdisjoint(FIELD_KINDS.get(field, KINDS))), None)

@@ -9,15 +9,15 @@ from guard.engine.decide import decide
 from guard.jsonc import Json
 from guard.model import Action, Caller, GuardError, Match, Shell, Verdict
 from guard.policy.history import BLANK, EVERYTHING
-from guard.policy.layers import Policy
 from guard.policy.rule_schema import TEAM
+from guard.preview.lifting import whole_change
 from guard.project.locate import Project
 from guard.project.snapshot import Snapshot
 from guard.secrets import MASK, redact
 from guard.shell.analysis import analyse
 from guard.shell.command import Command, Word
 
-_UNASKED = ("kind", "args", "loses", "alias")
+_UNASKED = ("kind", "args", "loses", "alias", "origin", "to")
 """The parts of an effect that no condition asks about."""
 _ARROWS = {"read": "<", "write": ">", "append": ">>"}
 
@@ -57,23 +57,25 @@ def explain(action: Action, snapshot: Snapshot, caller: Caller | None = None) ->
     decision = decide(action, snapshot, caller, BLANK)
     matches = sorted(dict.fromkeys(decision.matches), key=lambda match: (-match.verdict, -match.would))
     later = decide(action, snapshot, caller, EVERYTHING).matches if policy.watch else ()
+
+    def reason(match: Match) -> Reason:
+        change = None
+        if match.change and match.would is not Verdict.ALLOW:
+            change = whole_change(match, snapshot, lambda tried: decide(action, tried, caller, EVERYTHING))
+        lock = policy.locker_of(match.rule) if change and not match.rule.startswith(TEAM) else None
+        return Reason(str(match.rule), str(match.verdict), str(match.would), match.reason, match.file, change, lock)
+
     return Explanation(
         verdict=str(decision.verdict),
         would=str(decision.would),
         rules=decision.rules,
-        matches=[_reason(match, policy) for match in matches],
+        matches=[reason(match) for match in matches],
         commands=_commands(action, snapshot.project) if isinstance(action, Shell) else [],
         policy_files=[layer.path for layer in policy.layers],
         locked_by=policy.locked_by or next(filter(None, map(policy.locker_of, decision.rules)), None),
         effects=[dict(_fields(effect)) for effect in decision.effects],
-        later=[_reason(match, policy) for match in later if match not in matches],
+        later=[reason(match) for match in later if match not in matches],
     )
-
-
-def _reason(match: Match, policy: Policy) -> Reason:
-    change = match.change if match.change and match.would is not Verdict.ALLOW else None
-    lock = policy.locker_of(match.rule) if change and not match.rule.startswith(TEAM) else None
-    return Reason(str(match.rule), str(match.verdict), str(match.would), match.reason, match.file, change, lock)
 
 
 def _fields(effect: Effect) -> Iterator[tuple[str, Json]]:
@@ -84,6 +86,8 @@ def _fields(effect: Effect) -> Iterator[tuple[str, Json]]:
             continue
         if isinstance(value, Extent):
             yield from [("extent", value.name.lower())] if value is not Extent.ONE else ()
+        elif isinstance(value, tuple) and field.name not in _UNASKED:
+            yield from [(field.name, [*map(_shown, value)])] if value else ()
         elif field.name not in _UNASKED and value is not None:
             yield field.name, _shown(value)
     if isinstance(effect, Run):

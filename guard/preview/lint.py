@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from datetime import date
+from itertools import chain
 
 from guard.agents import claude, cursor
 from guard.jsonc import KeyPath
@@ -11,9 +12,10 @@ from guard.policy.layers import Layer
 from guard.policy.parsing import closest, did_you_mean, quote
 from guard.policy.patterns import is_literal, split_words, tool_key, wildcard_match
 from guard.policy.rules import Rule
-from guard.policy.schema import is_current
+from guard.policy.schema import WRAPPER, is_current
 from guard.preview.dead_rules import dead_parts
 from guard.preview.remarks import About, Remark, placed
+from guard.programs import catalogue
 from guard.project.snapshot import Snapshot
 
 _OWN_TOOLS = {**cursor.TOOLS, **claude.TOOLS}
@@ -30,7 +32,9 @@ def lint(snapshot: Snapshot, layers: Iterable[Layer] | None = None) -> Iterator[
     """About `layers`, or else about every file in force."""
     for layer in snapshot.policy.layers if layers is None else layers:
         checks = _Checks(layer, snapshot)
-        found = (*checks.tools(), *checks.commands(), *checks.rules(), *checks.servers(), *checks.loosening())
+        found = chain(
+            checks.tools(), checks.commands(), checks.rules(), checks.programs(), checks.servers(), checks.loosening()
+        )
         yield from sorted(placed(layer, found), key=lambda remark: remark.line)
 
 
@@ -101,6 +105,15 @@ class _Checks:
                     joined = 'the server goes under "server"' if ":" in tool else None
                     if why := _not_mcp(tool) or joined or self._unpinned(only, tool):
                         yield About((*path, "tool"), f"{quote(tool)} in {rule.id} can never match: {why}")
+
+    def programs(self) -> Iterator[About]:
+        """A name may stand for another of the team's own programs, so only a near miss counts."""
+        for name, meant in self._file.programs.items():
+            is_known = meant == WRAPPER or meant in self._policy.programs or catalogue.lookup(meant)
+            if not is_known and (close := closest(meant, [WRAPPER, *catalogue.names()], 0.85)):
+                yield About(
+                    ("programs", name), f"the guard knows no program {quote(meant)}; did you mean {quote(close)}?"
+                )
 
     def servers(self) -> Iterator[About]:
         today = date.today()

@@ -90,12 +90,13 @@ def test_a_rule_can_be_about_one_agent(world):
         ({"allow_servers": ["tickets"]}, {}, "deny"),
         ({"allow_servers": ["tickets", "docs"]}, {}, "allow"),
         ({"allow_servers": ["tickets", "docs"]}, {"tool": "frob*"}, "ask"),
+        ({"allow_servers": ["tickets", "docs"]}, {"args": {"queue": "*"}}, "ask"),
         ({"allow_servers": ["tickets", "docs"], "allow_tools": ["tickets:frobnicate"]}, {}, "ask"),
     ],
 )
 def test_a_call_that_names_no_server_is_judged_by_those_it_may_come_from(world, keys, when, verdict):
     world.policy(**keys, rules={"team.x": {"verdict": "deny", "when": {"server": "tickets"} | when}})
-    assert verdicts(world, McpCall(None, "frobnicate", {}, "cursor")) == [verdict]
+    assert verdicts(world, McpCall(None, "frobnicate", {"queue": 1}, "cursor")) == [verdict]
 
 
 @pytest.mark.parametrize(

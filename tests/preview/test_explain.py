@@ -2,9 +2,11 @@ import json
 
 import pytest
 
+from guard.engine.rules import RULES
 from guard.model import MAX_COMMAND, Shell
 from guard.preview.actions import mcp_call
 from guard.preview.explain import explain
+from guard.preview.lint import lint
 from guard.project.snapshot import load_snapshot
 from tests.journal.lines import TOKEN
 
@@ -24,11 +26,86 @@ def test_a_token_in_the_command_is_not_repeated(project):
     assert TOKEN not in repr(explained(project, f"sudo curl -H 'Authorization: Bearer {TOKEN}' example.com"))
 
 
-@pytest.mark.parametrize("command", ["git reset --hard", "sudo ls", "cat .env", "chmod 777 x"])
-def test_the_offered_line_changes_the_verdict(world, project, command):
+def adopt(world, change, **policy):
+    world.policy(**policy | json.loads(f"{{{change}}}"))
+
+
+@pytest.mark.parametrize(
+    ("command", "still_stopped"),
+    [
+        ("git reset --hard", "git clean -fdx"),
+        ("git push --force-with-lease", "git push --force-with-lease --force"),
+        ("git push --force-with-lease origin fix", "git push --force-with-lease origin main"),
+        ("sudo ls", "sudo rm a"),
+        ("cat .env .env.local", "cat sub/.env"),
+        ("chmod 777 x", "chmod 777 y"),
+        ("rm -rf ~/.cache/pip ~/.cache/'u[v]'", "rm -rf ~/.cache/uv"),
+        ("rm -rf ~/.cache/pip/$NAME", "rm -rf ~/.cache"),
+        ("find ~/logs -name '*.log' -delete", "find ~/logs -name '*.txt' -delete"),
+        ("twine upload dist/*", "npm publish"),
+        ("psql -c 'DELETE FROM t'", "psql -c 'DROP TABLE t'"),
+    ],
+)
+def test_the_offered_line_lifts_the_verdict_and_little_else(world, project, command, still_stopped):
     [match] = explained(project, command).matches
-    world.policy(**json.loads(f"{{{match.change}}}"))
+    adopt(world, match.change)
     assert explained(project, command).verdict == "allow"
+    assert explained(project, still_stopped).verdict != "allow"
+
+
+@pytest.mark.parametrize("rule", RULES.values(), ids=lambda rule: rule.id)
+def test_every_offered_line_is_one_that_guard_test_accepts(world, project, rule):
+    for command in rule.matches:
+        for match in explained(project, command).matches:
+            adopt(world, match.change)
+            assert [*lint(load_snapshot(project))] == []
+            world.policy()
+
+
+def test_a_team_rules_line_is_an_exception_for_each_effect(world, project):
+    world.policy(rules={"team.web": {"verdict": "ask", "when": {"effect": "request"}, "unless": {"host": "acme.com"}}})
+    [match] = explained(project, "curl https://a.example.com https://acme.com https://b.example.com").matches
+    assert match.change == '"rules": {"team.web": {"unless": [{"host": "a.example.com"}, {"host": "b.example.com"}]}}'
+
+
+def test_effects_are_listed_under_the_names_that_conditions_use(world, project):
+    assert explained(project, 'git push -u origin "$B" > log').effects == [
+        {
+            "effect": "run",
+            "program": "git",
+            "changes": True,
+            "words": ["push", "origin", {"unknown": "$B"}],
+            "options": {"-u": True},
+        },
+        {"effect": "push", "remote": "origin", "branch": {"unknown": "$B"}},
+        {"effect": "write", "path": f"{world.project}/log"},
+    ]
+
+
+def test_a_password_is_not_repeated_among_the_effects_or_in_the_offered_line(project):
+    explanation = explained(project, "sudo mysql --password hunter2-4711 -u root")
+    assert explanation.effects
+    assert "hunter2" not in repr(explanation)
+
+
+def test_a_rule_that_waits_for_its_after_is_shown_apart(world):
+    world.policy(rules={"team.x": {"verdict": "ask", "when": {"agent": "codex"}, "after": {"effect": "sql"}}})
+    report = world.report("explain", "--fetch", "https://example.com/", "--agent", "Codex")
+    assert (report["verdict"], [later["rule"] for later in report["later"]]) == ("allow", ["team.x"])
+
+
+@pytest.mark.parametrize(
+    ("words", "says"),
+    [
+        (["--mcp", "a:b", "--args", "{owner}"], "--args:1: not valid JSON"),
+        (["--mcp", "a:b", "--args", "[]"], "must be a JSON object"),
+        (["ls", "--args", "{}"], "name one with --mcp"),
+        (["ls", "--agent", "clade"], "is not one of"),
+    ],
+)
+def test_a_mistake_exits_2(world, words, says):
+    done = world.guard("explain", *words)
+    assert (done.returncode, says in done.stderr) == (2, True)
 
 
 def test_a_lock_is_named_since_the_offered_line_would_not_help(world, project):
