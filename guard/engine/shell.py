@@ -4,19 +4,22 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from guard.effects import Effect
-from guard.engine.judge import Actor, Judge, shown
+from guard.effects import Effect, Unknown
+from guard.engine.judge import Actor, Judge, capped, shown
+from guard.engine.places import Zone
 from guard.engine.rule import Rule, ShellText
 from guard.engine.rules import RULES
 from guard.engine.rules.apis import request_harm
-from guard.model import RuleId, Shell
+from guard.engine.scripts import Leniency, ScriptReader
+from guard.model import RuleId, Shell, Verdict
 from guard.policy.layers import Entries, Layer, Policy
-from guard.programs.access import Access
+from guard.programs.access import EXPOSING, REMOVING, WRITING, Access
 from guard.programs.deeds import Deeds
 from guard.programs.effects import Session, effects
 from guard.programs.files import redirections
 from guard.programs.hosts import over_ssh
 from guard.shell.analysis import analyse
+from guard.shell.call import resolve
 from guard.shell.command import Command
 
 _MAX_GLOBAL_WORDS = 16
@@ -34,10 +37,12 @@ class ShellJudge:
             home=project.home,
             root=project.root,
             dialect=action.dialect,
+            disk=ScriptReader(judge.places),
             declared=judge.policy.programs,
         )
         deeds = {command: Deeds(command) for command in analysis.commands}
         self.text = ShellText(analysis, deeds, judge.caller, judge.places)
+        self._leniency = Leniency(self.text)
         self._excused: dict[RuleId, Container[Command]] = {}
         self._exempt: dict[Command, tuple[Layer, ...]] = {}
 
@@ -47,7 +52,7 @@ class ShellJudge:
         for command, deeds in self.text.deeds.items():
             if listed and command.words:
                 entries = _entries(command, judge.policy)
-                judge.add_entries(entries.matches)
+                judge.add_entries(capped(match, _at_most(command)) for match in entries.matches)
                 self._exempt[command] = entries.exempt
             self._command(command, deeds)
         for rule, check in _TEXT_CHECKS:
@@ -72,29 +77,55 @@ class ShellJudge:
         if deeds.accesses:
             self._touch(deeds.accesses, command, self._actor(command))
         if command.redirects:
-            actor = replace(self._actor(command), name=lambda: "a redirection", exempt=())
+            actor = replace(self._actor(command), name=lambda: "a redirection" + self._where(command), exempt=())
             self._touch(redirections(command), command, actor)
 
     def _touch(self, accesses: Iterable[Access], command: Command, actor: Actor) -> None:
-        judge = self._judge
         for access in accesses:
-            for cwd in (command.cwd,) if command.or_cwd is None else (command.cwd, command.or_cwd):
-                for target in judge.resolver.targets(access, cwd, remote=command.remote):
-                    target.login = access.remote or over_ssh(command)
-                    judge.target(target, actor)
+            self._touch_from(command.cwd, access, command, actor)
+            if command.or_cwd and access.op in REMOVING and not access.word.text.startswith("/"):
+                stray = replace(actor, name=lambda: f"{actor.name()}, after a cd to a folder that is not there,")
+                self._touch_from(command.or_cwd, access, command, stray)
+
+    def _touch_from(self, cwd: str | None, access: Access, command: Command, actor: Actor) -> None:
+        judge, written = self._judge, self.text.analysis.written
+        text = written.get(resolve(cwd, access.word.text) or "") if written and access.op in WRITING else None
+        for target in judge.resolver.targets(access, cwd, remote=command.remote):
+            if command.within and target.zone is Zone.UNKNOWN and access.op not in EXPOSING:
+                continue
+            target.login = access.remote or over_ssh(command)
+            target.content = None if text is None else text.encode(errors="replace")
+            judge.target(target, actor)
 
     def _actor(self, command: Command) -> Actor:
         def excused(rule: Rule) -> bool:
+            if command.within and self._leniency.spares(rule.id, command):
+                return True
             if rule.excuses and rule.id not in self._excused:
                 self._excused[rule.id] = rule.excuses(self.text)
             return command in self._excused.get(rule.id, ())
 
-        return Actor(lambda: f'"{shown(command.typed or str(command))}"', self._exempt.get(command, ()), excused)
+        return Actor(lambda: self._name(command), self._exempt.get(command, ()), excused, _at_most(command))
+
+    def _name(self, command: Command) -> str:
+        """A reason is logged, so of a file's content it shows no more than a program's name."""
+        if command.within is None:
+            return f'"{shown(command.typed or str(command))}"'
+        return (f'"{shown(command.name)}"' if command.name and not command.typed else "code") + self._where(command)
+
+    def _where(self, command: Command) -> str:
+        if not (file := command.within):
+            return ""
+        path = shown(self.text.places.show(file.path))
+        return f' in the script "{shown(file.entry, 40)}" of {path}' if file.entry else f" in {path}"
 
     @cached_property
     def _effects(self) -> dict[Command, list[Effect]]:
         session = Session(self.text.places.home, self.text.caller.env)
-        return {command: list(effects(deeds, session)) for command, deeds in self.text.deeds.items()}
+        return {
+            command: [each for each in effects(deeds, session) if not command.within or _is_known(each)]
+            for command, deeds in self.text.deeds.items()
+        }
 
     def effects(self) -> Iterator[Effect]:
         return (effect for own in self._effects.values() for effect in own)
@@ -103,6 +134,17 @@ class ShellJudge:
         """What it pushes, or else the innermost program that it runs."""
         own = self._effects.get(command, [])
         return [each for each in own if each.kind == "push"] or [each for each in own if each.kind == "run"][-1:]
+
+
+def _at_most(command: Command) -> Verdict:
+    """A `package.json` script is the project's own way to do a thing, so the user may approve it."""
+    return Verdict.ASK if command.within and any(file.entry for file in command.within.chain) else Verdict.DENY
+
+
+def _is_known(effect: Effect) -> bool:
+    return not any(
+        isinstance(getattr(effect, name, ""), Unknown) for name in ("program", "host", "package", "statement")
+    )
 
 
 def _entries(command: Command, policy: Policy) -> Entries:

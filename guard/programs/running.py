@@ -6,26 +6,36 @@ from itertools import dropwhile, takewhile
 
 from guard.programs.calls import entry_for, from_subcommand
 from guard.programs.catalogue import function, lookup
-from guard.programs.code.shells import written_program
+from guard.programs.code.shells import by_path
+from guard.programs.code.sources import from_file, from_text, shell_reader
 from guard.programs.spec import Program, Runs, Trait
 from guard.shell.call import NOTHING, RUNS_NOTHING, Call, Context, Plan, Stream, program_name
 from guard.shell.command import Command, Word
 from guard.shell.options import Arguments
 
-_MAX_SKIPPED = 16
 WRAPPER = "wrapper"
 """What a policy's `programs` calls one."""
 
 
 def plan_for(call: Call, name: str, context: Context) -> Plan:
     program, implied = entry_for(name, call.argv[0])
+    plan = by_path(call, context) if "/" in call.argv[0] else RUNS_NOTHING
     if program and (program.runs or program.commands or program.carries):
-        plan = plan_of(call.running(call.argv[0], implied, *call.argv[1:]) if implied else call, context, program)
-    else:
-        plan = written_program(call, context)
+        own = plan_of(call.running(call.argv[0], implied, *call.argv[1:]) if implied else call, context, program)
+        plan = replace(plan, steps=[*plan.steps, *own.steps]) if plan.steps else own
+    if program and program.scripts and context.disk and not call.remote:
+        plan = replace(plan, steps=[*plan.steps, *function(program.scripts)(call, context, program)])
     if name in context.declared and (step := _declared(call, context.declared[name])):
         return replace(plan, steps=[*plan.steps, step], wraps=plan.wraps or program is None)
     return plan
+
+
+def evaluated(text: str, call: Call, context: Context) -> Plan:
+    return from_text(text, call, context, shell_reader("posix"))
+
+
+def source_file(call: Call, context: Context) -> Plan:
+    return from_file(call, context, shell_reader("posix"))
 
 
 def _declared(call: Call, kind: str) -> Call | None:
@@ -77,8 +87,11 @@ def wrapped(call: Call, program: Program, runs: Runs) -> Plan:
 def _split(call: Call, program: Program, runs: Runs) -> tuple[Arguments, Sequence[str]]:
     """Its own options, and the command."""
     syntax = program.syntax_with(f"{runs.script} {runs.env}", stop=True)
+    if runs.skip < 0:
+        arguments = call.parse(program.syntax_with(f"{runs.script} {runs.env}"))
+        return arguments, () if arguments.dashes is None else arguments.texts[arguments.dashes :]
     arguments = call.parse(syntax)
-    for _ in range(0 if not runs.mixed else runs.skip if runs.skip >= 0 else _MAX_SKIPPED):
+    for _ in range(runs.skip if runs.mixed else 0):
         if arguments.dashes is not None or not arguments.operands:
             break
         later = syntax.parse(arguments.operands[1:])

@@ -8,7 +8,7 @@ from guard.shell.call import Context, Dialect, OutOfFuelError
 from guard.shell.command import Analysis
 from guard.shell.disk import Disk
 from guard.shell.flow import run
-from guard.shell.functions import call_function
+from guard.shell.functions import call_uncalled
 from guard.shell.grammar.cursor import too_deep
 from guard.shell.machine import Machine
 from guard.shell.marks import without_marks
@@ -41,9 +41,7 @@ def analyse(
         context = Context(
             without_marks(home), root and without_marks(root), _BASE_FUEL + len(text), disk, zsh, declared or {}
         )
-        if dialect not in ("posix", "bash"):
-            context.give_up(f"it is written for {dialect}")
-        return _read(Machine(context, without_marks(cwd), dialect, run), text), context.ambiguous
+        return _read(Machine(context, without_marks(cwd) or None, dialect, run), text), context.ambiguous
 
     first, ambiguous = reading(zsh=False)
     return _both(first, reading(zsh=True)[0]) if ambiguous else first
@@ -60,19 +58,16 @@ def _read(machine: Machine, text: str) -> Analysis:
         raise too_deep() from None
     if context.holes.overflowed:
         context.give_up("it has too many parts that cannot be known")
-    return Analysis(tuple(context.commands), tuple(context.unreadable), machine.fork_bomb, ends_in)
+    files = context.files.items()
+    written = {path: context.holes.word(text).text for (remote, path), text in files if not remote}
+    return Analysis(tuple(context.commands), tuple(context.unreadable), machine.fork_bomb, ends_in, written)
 
 
 def _follow(machine: Machine, text: str) -> None:
-    block, error = machine.parse(text)
-    if error:
-        machine.context.give_up(f"it has a syntax error: {error}")
-    run(machine, block)
+    run(machine, machine.parse(text, "it"))
     machine.run_traps()
     # An agent's shell may live on, and a later call of the function would look like any program.
-    while machine.uncalled:
-        with machine.subshell():
-            call_function(machine, next(iter(machine.uncalled)), None)
+    call_uncalled(machine, ())
 
 
 def _both(bash: Analysis, zsh: Analysis) -> Analysis:
@@ -81,4 +76,5 @@ def _both(bash: Analysis, zsh: Analysis) -> Analysis:
         tuple(dict.fromkeys(bash.unreadable + zsh.unreadable)),
         bash.fork_bomb or zsh.fork_bomb,
         tuple(dict.fromkeys(bash.ends_in + zsh.ends_in)),
+        {**zsh.written, **bash.written},
     )

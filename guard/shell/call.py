@@ -7,10 +7,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeVar
 
-from guard.shell.command import Command, Word
+from guard.shell.command import Command, ScriptFile, Word
 from guard.shell.disk import Disk
 from guard.shell.marks import Holes, inert, is_known, is_literal
 from guard.shell.options import Arguments, Syntax
+from guard.shell.values import frozen
 
 Dialect = Literal["posix", "bash", "fish", "powershell"]
 """`posix` is the user's shell, which may be bash or zsh."""
@@ -26,7 +27,7 @@ class OutOfFuelError(Exception):
     """Ends the analysis with what is listed so far."""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class Stream:
     """What flows through a pipe."""
 
@@ -40,7 +41,7 @@ class Stream:
 NOTHING = Stream()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class Call:
     argv: tuple[str, ...]
     cwd: str | None
@@ -49,6 +50,8 @@ class Call:
     remote: bool = False
     implied: bool = False
     """Nobody wrote it: it stands for something that another command does."""
+    captured: bool = False
+    """What it prints goes to the code that runs it."""
 
     @property
     def name(self) -> str:
@@ -79,18 +82,19 @@ class Call:
         return Call(self.argv, None, {}, self.stdin, remote=True)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class Script:
     text: str
     call: Call
     """Its surroundings, with the positional parameters as `argv`."""
     dialect: Dialect = "posix"
+    within: ScriptFile | None = None
 
 
 Step = Call | Script
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class Plan:
     """What a program runs in its turn. The other fields are those of `Command`."""
 
@@ -98,6 +102,8 @@ class Plan:
     wraps: bool = True
     code: str | None = None
     script: str | None = None
+    within: ScriptFile | None = None
+    """The file that the steps come from."""
 
 
 RUNS_NOTHING = Plan(wraps=False)
@@ -123,6 +129,11 @@ class Context:
     """What the text itself has written, by `file_key`."""
     ran: set[tuple[bool, str]] = field(default_factory=set)
     """The files among those that have been run as they now are."""
+    origins: dict[tuple[bool, str], str | None] = field(default_factory=dict)
+    """For a file that the text has replaced: the one on the disk that it is now a copy of, if any."""
+    within: ScriptFile | None = None
+    """The file that is being followed."""
+    bytes_read: int = 0
     git_aliases: dict[str, str] = field(default_factory=dict)
     """What the text itself has set with `git config`, by key."""
     temp_names: int = 0
@@ -142,6 +153,11 @@ class Context:
 
     def give_up(self, reason: str) -> None:
         self.unreadable[reason] = None
+
+    def doubt(self, reason: str) -> None:
+        """As `give_up`, for what cannot be known however much is spent. That stops nothing inside a script file."""
+        if self.within is None:
+            self.give_up(reason)
 
     def spend(self, cost: int) -> None:
         """Pay for work that has to be done. There is a reserve for it, so that plain commands are still listed."""

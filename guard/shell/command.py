@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import field
 from typing import Literal
 
@@ -71,7 +72,13 @@ class ScriptFile:
 
     path: str
     entry: str = ""
-    """The name of the `package.json` script that this is, or that leads here."""
+    """For a `package.json`, the name of the script."""
+    outer: ScriptFile | None = None
+    """The one that runs it."""
+
+    @property
+    def chain(self) -> list[ScriptFile]:
+        return [self, *(self.outer.chain if self.outer else ())]
 
 
 @frozen(eq=False)
@@ -102,7 +109,7 @@ class Command:
     """Where it runs instead, because the `cd` before it names a folder that is not there."""
     within: ScriptFile | None = None
     captured: bool = False
-    """Its output goes to another command, a variable or a file, and not straight to the agent."""
+    """In a script file: its output goes to another command, a variable or a file, and is not the script's own."""
 
     @property
     def args(self) -> tuple[Word, ...]:
@@ -121,3 +128,5 @@ class Analysis:
     fork_bomb: bool = False
     ends_in: tuple[str | None, ...] = ()
     """Each folder that the shell may be in afterwards. None is one that cannot be known."""
+    written: Mapping[str, str] = field(default_factory=dict)
+    """By path, what the text puts into files on this machine. Parts that cannot be known stay as written."""

@@ -1,11 +1,10 @@
 """What the interpreter may ask about the disk. The caller answers, so this package knows nothing of git."""
 
-from collections.abc import Mapping
 from typing import Protocol
 
 
 class UnreadableError(Exception):
-    """A file should be followed and cannot be. The text says why, as in "it is larger than…"."""
+    """A file should be followed and cannot be. The text names it and says why."""
 
 
 class Disk(Protocol):
@@ -13,11 +12,11 @@ class Disk(Protocol):
 
     def is_folder(self, path: str) -> bool: ...
 
+    def folders(self, root: str, pattern: str) -> list[str]:
+        """Those below `root` that a workspace's glob names."""
+
+    def text(self, path: str) -> str | None:
+        """None if no file is there."""
+
     def script(self, path: str) -> str | None:
-        """The text of a file that is to be judged when it is run. None for any other, and for one that is not there."""
-
-    def manifest(self, folder: str) -> Mapping[str, object] | None:
-        """The `package.json` in a folder, if there is one."""
-
-    def packages(self, folder: str) -> list[str]:
-        """The folders of the workspace that `folder` lies in."""
+        """As `text`, but only for a file that is to be judged when it is run."""

@@ -4,18 +4,17 @@ import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from guard.programs.code.shells import from_file, from_text, read_shell
-from guard.programs.running import is_silent, output_of, plan_for, record_files
+from guard.programs.running import evaluated, is_silent, output_of, plan_for, record_files, source_file
 from guard.shell.assignments import assign, assign_all
 from guard.shell.builtins import BUILTINS
 from guard.shell.call import RUNS_NOTHING, Call, Plan, Script, Step, Stream
-from guard.shell.command import Command, Redirect
+from guard.shell.command import Command, Redirect, ScriptFile
 from guard.shell.functions import call_function
 from guard.shell.grammar.simple import DECLARATIONS
 from guard.shell.grammar.tree import Assignment, HereDocument, Redirection, Simple
 from guard.shell.machine import Machine
 from guard.shell.marks import is_blank_but_for_holes
-from guard.shell.nested import in_new_shell, in_this_shell
+from guard.shell.nested import in_new_shell, in_this_shell, sourced
 from guard.shell.saving import save
 from guard.shell.streams import Wiring, joined, limited, wire
 
@@ -129,19 +128,28 @@ def _execute(machine: Machine, call: Call, redirects: tuple[Redirect, ...], *, i
     if not (plan.wraps and plan.steps):
         _print(machine, call, command)
     for step in plan.steps:
-        if special and isinstance(step, Script):
-            in_this_shell(machine, step)
-        else:
-            _take(machine, step, in_shell=in_shell and name in _IN_THIS_SHELL)
+        _take(machine, step, plan.within, in_shell=bool(special) or (in_shell and name in _IN_THIS_SHELL))
 
 
-def _take(machine: Machine, step: Step, *, in_shell: bool) -> None:
-    if isinstance(step, Script):
-        in_new_shell(machine, step)
-    elif step.argv:
+def _take(machine: Machine, step: Step, file: ScriptFile | None, *, in_shell: bool) -> None:
+    context = machine.context
+    outer = context.within, machine.stdout, machine.script_stdout
+    if file := (isinstance(step, Script) and step.within) or file:
+        context.within, machine.script_stdout = file, machine.stdout
+    if (step.call if isinstance(step, Script) else step).captured:
+        machine.stdout = []
+    if isinstance(step, Call):
         machine.descend()
-        _execute(machine, step, (), in_shell=in_shell)
+        if step.argv:
+            _execute(machine, step, (), in_shell=in_shell)
         machine.depth -= 1
+    elif not in_shell:
+        in_new_shell(machine, step)
+    elif file:
+        sourced(machine, step, file)
+    else:
+        in_this_shell(machine, step)
+    context.within, machine.stdout, machine.script_stdout = outer
 
 
 def _print(machine: Machine, call: Call, command: Command) -> None:
@@ -156,12 +164,13 @@ def _print(machine: Machine, call: Call, command: Command) -> None:
 
 
 def _eval(machine: Machine, call: Call) -> Plan:
-    return from_text(" ".join(call.argv[1 + (call.argv[1:2] == ("--",)) :]), call.running(), read_shell)
+    return evaluated(" ".join(call.argv[1 + (call.argv[1:2] == ("--",)) :]), call.running(), machine.context)
 
 
 def _source(machine: Machine, call: Call) -> Plan:
     operands = call.argv[1 + (call.argv[1:2] == ("--",)) :]
-    return from_file(call.running(*operands), machine.context, read_shell) if operands else RUNS_NOTHING
+    operands = operands or ("-",) * (machine.scope.dialect == "fish")
+    return source_file(call.running(*operands), machine.context) if operands else RUNS_NOTHING
 
 
 def _trap(machine: Machine, call: Call) -> Plan:

@@ -110,7 +110,7 @@ class Expander:
 
     def lookup(self, name: str) -> Value | None:
         scope = self.scope()
-        if name == "BASH_SOURCE":
+        if name == "BASH_SOURCE" and name not in scope.variables:
             name = "0"
         elif name == "argv" and name not in scope.variables and self.as_zsh():
             name = "@"
@@ -167,7 +167,7 @@ class Expander:
         inner = self.text(group.parts, quoted=True)
         if not group.operator:
             if zsh.runs_code(inner):
-                self.context.give_up("one of zsh's glob qualifiers runs code or rewrites what the glob finds")
+                self.context.doubt("one of zsh's glob qualifiers runs code or rewrites what the glob finds")
             return ""
         return live(inner) if group.operator in "@+?" and "|" not in inner else STAR
 
@@ -201,8 +201,8 @@ class Expander:
             self.text(part.operand)  # its commands would run if the environment were not as assumed
         elif part.operator or part.operand:
             value = self._edited(part, value)
-        if value is None:
-            value = self._unknown(part, "")
+        if value is None or (not value and self.context.within and part.name.isdecimal()):
+            value = self._unknown(part, "")  # a script that lacks an argument most often stops before it gets here
         listed = part.name == "@" or part.index == ("@",) or (part.prefix[:1] == "(" and "@" in part.prefix)
         if not listed and (quoted or not value):
             joiner = " " if self.scope().dialect in ("fish", "powershell") else self.separators()[:1]
@@ -242,7 +242,7 @@ class Expander:
             return self.lookup(value[0]) if value and part.index is None and _NAME.fullmatch(value[0]) else None
         if part.prefix.startswith("("):
             if "e" in part.prefix:
-                self.context.give_up("zsh's `(e)` flag runs a variable as code")
+                self.context.doubt("zsh's `(e)` flag runs a variable as code")
             return value and zsh.flagged(value, part.prefix[1:-1])
         return value if part.prefix in ("", "=", "~", "^") else None
 

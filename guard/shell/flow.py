@@ -9,6 +9,7 @@ from guard.shell.execution import divert, mentions, restore, run_simple
 from guard.shell.grammar import tree
 from guard.shell.machine import Machine
 from guard.shell.marks import is_literal
+from guard.shell.outcomes import arms_taken, outcome
 from guard.shell.scope import CWD, Scope
 from guard.shell.streams import joined, wire
 
@@ -26,6 +27,8 @@ def run(machine: Machine, node: tree.Node) -> None:
             for statement in node.statements:
                 machine.context.spend(1)
                 run(machine, statement)
+                if machine.scope.left and machine.context.within and not machine.jumps:
+                    break  # the script has ended on every path
         case tree.Chain():
             _chain(machine, node)
         case tree.Pipeline():
@@ -36,7 +39,7 @@ def run(machine: Machine, node: tree.Node) -> None:
             machine.context.tested |= {resolve(cwd, machine.expander.text(word)) for word in node.words}
         case tree.Function():
             machine.scope.functions[node.name] = (node,)
-            machine.uncalled[node] = None
+            machine.uncalled[node], machine.homes[node] = None, machine.context.within
         case tree.Redirected():
             _redirected(machine, node)
         case tree.StandIn():
@@ -59,7 +62,9 @@ def _nested(machine: Machine, node: tree.Compound) -> None:
         case tree.If():
             _if(machine, node)
         case tree.While():
+            machine.loops += 1
             _while(machine, node)
+            machine.loops -= 1
         case tree.For():
             _for(machine, node)
         case tree.Case():
@@ -81,6 +86,10 @@ def _program(node: tree.Node) -> tree.Part:
 
 def _chain(machine: Machine, node: tree.Chain) -> None:
     """Not every failure is followed, or each `cd a && make && cd ..` would double the possible folders."""
+    if len(node.links) == 2 and (holds := outcome(machine, node.links[0][0])) is not None:
+        if holds == (node.links[0][1] == "&&"):
+            run(machine, node.links[1][0])
+        return
     failed: list[Scope] = []
     succeeded: list[Scope] = []
     unchecked: dict[str, str] = {}
@@ -145,9 +154,12 @@ def _redirected(machine: Machine, node: tree.Redirected) -> None:
     for _ in machine.variants(mentions(node.written, node.redirections)):
         call = machine.here()
         wiring = wire(node.redirections, call, machine.expander)
+        stdin = wiring.stdin
         if wiring.redirects:
-            machine.list_command(replace(call, stdin=wiring.stdin), tuple(wiring.redirects))
-        outer, machine.stdin = divert(machine, wiring), wiring.stdin
+            opener = machine.list_command(replace(call, stdin=stdin), tuple(wiring.redirects))
+            if machine.context.within and stdin.file and not stdin.sources:  # to tell whether its lines get printed
+                stdin = replace(stdin, sources=(opener,))
+        outer, machine.stdin = divert(machine, wiring), stdin
         run(machine, node.body)
         machine.stdin = call.stdin
         restore(machine, wiring, call, outer)
@@ -156,6 +168,11 @@ def _redirected(machine: Machine, node: tree.Redirected) -> None:
 def _if(machine: Machine, node: tree.If) -> None:
     outcomes = []
     for condition, body in node.branches:
+        if (holds := outcome(machine, condition)) is not None:
+            if not holds:
+                continue
+            run(machine, body)
+            break
         before = machine.fork()
         _checked(machine, condition)
         otherwise = machine.fork()
@@ -164,13 +181,17 @@ def _if(machine: Machine, node: tree.If) -> None:
         run(machine, body)
         outcomes.append(machine.scope)
         machine.scope = otherwise
-    if node.otherwise:
-        run(machine, node.otherwise)
+    else:
+        if node.otherwise:
+            run(machine, node.otherwise)
     machine.join([*outcomes, machine.scope])
 
 
 def _case(machine: Machine, node: tree.Case) -> None:
     machine.expander.text(node.subject)
+    if (taken := arms_taken(machine, node)) is not None:
+        run(machine, tree.Block(tuple(arm.body for arm in taken)))
+        return
     before = machine.scope
     outcomes: list[Scope] = []
     carried: list[Scope] = []

@@ -1,9 +1,20 @@
 """Follows a call of a shell function."""
 
+from collections.abc import Container
+
 from guard.shell.call import Call
 from guard.shell.grammar.tree import Function
 from guard.shell.machine import Machine
 from guard.shell.scope import ARGUMENTS
+
+
+def call_uncalled(machine: Machine, spared: Container[Function]) -> None:
+    """Nobody sees what they print."""
+    outer, machine.stdout = machine.stdout, []
+    while function := next((function for function in machine.uncalled if function not in spared), None):
+        with machine.subshell():
+            call_function(machine, function, None)
+    machine.stdout = outer
 
 
 def call_function(machine: Machine, function: Function, call: Call | None) -> None:
@@ -27,7 +38,10 @@ def call_function(machine: Machine, function: Function, call: Call | None) -> No
         machine.stdin = call.stdin
         machine.scope.set(ARGUMENTS, *call.argv)
         export(machine, call)
+    context = machine.context
+    outer, context.within = context.within, machine.homes.get(function)
     machine.run(machine, function.body)
+    context.within = outer
     machine.join([machine.scope, *machine.jumps])
     for name, values in machine.locals.pop().items():
         machine.scope.variables[name] = values

@@ -10,7 +10,7 @@ from itertools import islice, product
 
 from guard.model import MAX_NESTING
 from guard.shell.call import NOTHING, Call, Context, Dialect, Stream
-from guard.shell.command import Command, Input, Redirect
+from guard.shell.command import Command, Input, Redirect, ScriptFile
 from guard.shell.expansion import Defaults, Expander
 from guard.shell.grammar.cursor import too_deep
 from guard.shell.grammar.parser import parse, parse_document, parse_either
@@ -46,7 +46,9 @@ def new_scope(context: Context, cwd: str | None, dialect: Dialect = "posix", *, 
 
 
 class Machine:
-    def __init__(self, context: Context, cwd: str, dialect: Dialect, run: Callable[[Machine, Node], None]) -> None:
+    def __init__(
+        self, context: Context, cwd: str | None, dialect: Dialect, run: Callable[[Machine, Node], None]
+    ) -> None:
         self.context = context
         self.scope = new_scope(context, cwd, dialect)
         self.run = run
@@ -59,13 +61,19 @@ class Machine:
         self.stdin = NOTHING
         self.stdout: list[Stream] | None = None
         """Collects what is printed, while something is there to read it."""
+        self.script_stdout: list[Stream] | None = None
+        """What `stdout` was when the script file started."""
         self.depth = 0
+        self.loops = 0
+        """How many `while` loops are open."""
         self.stages = 0
         """How many pipelines and background jobs are open."""
         self.fork_bomb = False
         self.aliases: dict[str, str] = {}
         self.traps: list[str] = []
         self.uncalled: dict[Function, None] = {}
+        self.homes: dict[Function, ScriptFile | None] = {}
+        """The file that defines each function."""
         self.calling: list[tuple[Function, tuple[str, ...], int]] = []
         """The functions that are running, each with its arguments and with `stages` at its start."""
         self.locals: list[dict[str, tuple[Value | None, ...]]] = []
@@ -105,6 +113,8 @@ class Machine:
             wraps,
             self.context.holes.spelled(typed).strip() if typed else "",
             self._folder(stray) if (stray := self.context.strays.get(call.cwd or "")) else None,
+            self.context.within,
+            self.stdout is not self.script_stdout,
         )
         self.context.commands.append(command)
         return command
@@ -131,7 +141,14 @@ class Machine:
         self.context.spend(sum(scope.weight for scope in scopes) // 8)
         self.scope = merge(scopes)
 
-    def parse(self, text: str) -> tuple[Block, str | None]:
+    def parse(self, text: str, subject: str) -> Block:
+        block, error = self._parse(text)
+        if error:
+            fault = "is not plain PowerShell" if self.scope.dialect == "powershell" else "has a syntax error"
+            self.context.doubt(f"{subject} {fault}: {error}")
+        return block
+
+    def _parse(self, text: str) -> tuple[Block, str | None]:
         match self.scope.dialect:
             case "posix":
                 return parse_either(text, self.depth, self.expander.as_zsh)
@@ -150,10 +167,7 @@ class Machine:
         if not self.context.afford(4 + len(text) // 8):
             return
         self.descend()
-        block, error = self.parse(text)
-        if error:
-            self.context.give_up(f"a script inside it has a syntax error: {error}")
-        self.run(self, block)
+        self.run(self, self.parse(text, "a script inside it"))
         self.depth -= 1
 
     def run_traps(self) -> None:
@@ -207,6 +221,8 @@ class Machine:
         read = [CWD, "IFS", *(name if name.isidentifier() else ARGUMENTS for name in mentioned)]
         read += [name for hint, name in _IMPLIED.items() if hint in written]
         named = {name: values for name in read if len(values := variables.get(name, ())) > 1}
+        if self.context.within:  # a script that starts a variable empty most often tests it before use
+            named = {name: tuple(dict.fromkeys(v if v and any(v) else None for v in named[name])) for name in named}
         others = {
             name: values for name in self.scope.exported - named.keys() if len(values := variables.get(name, ())) > 1
         }
@@ -249,7 +265,7 @@ class Machine:
         self.descend()
         token, error = parse_document(text, self.depth, self.expander.as_zsh)
         if error:
-            self.context.give_up(f"a here-document has a syntax error: {error}")
+            self.context.doubt(f"a here-document has a syntax error: {error}")
         expanded = self.expander.text(token, quoted=True)
         self.depth -= 1
         return expanded

@@ -72,6 +72,8 @@ class Hole:
     """For `<(…)`: what reading the file gives."""
     has_default: bool = False
     """It is `${NAME:-default}`, and the command is listed a second time with the default."""
+    serial: int = 0
+    """Tells apart holes that are written alike."""
 
 
 class Holes:

@@ -1,6 +1,6 @@
 """Keeps track of the files that a text writes, in case it goes on to run them."""
 
-from guard.shell.call import Call, Context, file_key
+from guard.shell.call import Call, Context, file_key, resolve
 
 
 def save(call: Call, path: str, text: str, context: Context, *, append: bool = False) -> None:
@@ -9,3 +9,12 @@ def save(call: Call, path: str, text: str, context: Context, *, append: bool = F
     before = (context.content(call, path) or "") if append or key not in context.ran else ""
     context.files[key] = before + "\n" * bool(before and not append) + text
     context.ran.discard(key)
+    if not append:
+        context.origins[key] = None
+
+
+def copy(call: Call, source: str, target: str, context: Context) -> None:
+    if (text := context.content(call, source)) is not None:
+        save(call, target, text, context)
+    key = file_key(call, source)
+    context.origins[file_key(call, target)] = context.origins.get(key, resolve(call.cwd, source))

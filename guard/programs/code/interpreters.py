@@ -4,24 +4,27 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
-from guard.programs.code.shells import from_file, from_stdin, from_text
+from guard.programs.code.sources import from_file, from_stdin, from_text
 from guard.programs.spec import Program
 from guard.shell.call import RUNS_NOTHING, Call, Context, Plan
-from guard.shell.inline.effects import Effects
+from guard.shell.files import script_text
 from guard.shell.inline.languages import AWK, JAVASCRIPT, LUA, PERL, PHP, RUBY
 from guard.shell.inline.python import read_python
 from guard.shell.inline.scanner import scan
+from guard.shell.inline.snippet import Snippet
 from guard.shell.options import Syntax
 
 
 @dataclass(frozen=True, slots=True)
 class _Interpreter:
-    follow: Callable[[str, Effects], None]
+    follow: Callable[[str, Snippet], None]
     code: str
     """The options whose values are code."""
     idle: str = "--version --help -h"
     edits_files: bool = False
     """Its operands may be files that it reads or edits by itself, as with `perl -pi`."""
+    endings: str = ""
+    """What it tries after a script's name that has no ending."""
 
     def __call__(self, call: Call, context: Context, program: Program) -> Plan:
         arguments = call.parse(program.leading)
@@ -29,23 +32,31 @@ class _Interpreter:
         if arguments.has(*self.idle.split()):
             return RUNS_NOTHING
         if pieces := arguments.values(*self.code.split()):
-            plan = from_text("\n".join(word.text for word in pieces), call.running("-", *arguments.texts), read)
+            plan = from_text(
+                "\n".join(word.text for word in pieces), call.running("-", *arguments.texts), context, read
+            )
             return replace(plan, wraps=not self.edits_files)
         if arguments.texts:
-            return from_file(call.running(*arguments.texts), context, read)
+            path, *rest = arguments.texts
+            guesses = [path + ending for ending in self.endings.split() if "." not in path.rpartition("/")[2][1:]]
+            path = next((guess for guess in guesses if script_text(call, guess, context) is not None), path)
+            return from_file(call.running(path, *rest), context, read)
         return from_stdin(call.running("-"), context, read)
 
     def read(self, text: str, call: Call, context: Context) -> Plan:
-        effects = Effects(call, context, self.follow)
+        snippet = Snippet(call, context, self.follow)
         if context.afford(len(text) // 4):
-            self.follow(text, effects)
-        return effects.plan()
+            self.follow(text, snippet)
+        return snippet.plan()
 
 
-_python_code = _Interpreter(read_python, "-c", "--version --help -h -V")
+_python_code = _Interpreter(read_python, "-c", "--version --help -h -V", endings="/__main__.py")
 _awk_code = _Interpreter(partial(scan, language=AWK), "-e --source", edits_files=True)
 _node_code = _Interpreter(
-    partial(scan, language=JAVASCRIPT), "-e --eval -p --print", "--version --help -h -v -c --check"
+    partial(scan, language=JAVASCRIPT),
+    "-e --eval -p --print",
+    "--version --help -h -v -c --check",
+    endings=".js .ts /index.js /index.ts",
 )
 ruby = _Interpreter(partial(scan, language=RUBY), "-e", "--version --help -h -c", edits_files=True)
 perl = _Interpreter(partial(scan, language=PERL), "-e -E", "--version -v -V -h", edits_files=True)
@@ -60,14 +71,24 @@ def python(call: Call, context: Context, program: Program) -> Plan:
         if letters[:1] in ("c", "m") and not call.running(*call.argv[:end]).parse(program.leading).operands:
             value, *rest = ((letters[1:],) if letters[1:] else ()) + call.argv[end:] or ("",)
             if letters[0] == "m":
-                return Plan([call.running(value.removesuffix(".__main__"), *rest)])
+                return _module(call.running(value.removesuffix(".__main__"), *rest), context)
             return _python_code(call.running(call.argv[0], "-c", value, "--", *rest), context, program)
     return _python_code(call, context, program)
+
+
+def _module(call: Call, context: Context) -> Plan:
+    """It may be a tool that is installed, or a file of the project."""
+    stem = call.argv[0].replace(".", "/")
+    paths = (f"{folder}{stem}{ending}" for folder in ("./", "src/") for ending in (".py", "/__main__.py"))
+    path = next((path for path in paths if script_text(call, path, context) is not None), None)
+    return Plan([call, call.acting_as("python", path, *call.argv[1:])] if path else [call])
 
 
 def node(call: Call, context: Context, program: Program) -> Plan:
     """`-pe` and `-p -e` are one option."""
     words = ["-e" if word == "-pe" else word for word in call.argv if word != "-p" or "-e" not in call.argv]
+    if words[1:2] == ["watch"] and call.name == "tsx":
+        del words[1]
     return _node_code(call.running(*words), context, program)
 
 

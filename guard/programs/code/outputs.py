@@ -10,7 +10,7 @@ from guard.shell.command import Command, Found
 from guard.shell.marks import STAR, Hole, is_known, is_literal, without_marks
 from guard.shell.operators import without_suffix
 from guard.shell.printing import echoed, formatted
-from guard.shell.saving import save
+from guard.shell.saving import copy, save
 
 
 def tee_saves(call: Call, context: Context, program: Program, command: Command) -> None:
@@ -20,14 +20,19 @@ def tee_saves(call: Call, context: Context, program: Program, command: Command) 
 
 
 def copy_saves(call: Call, context: Context, program: Program, command: Command) -> None:
-    paths = call.parse(program.syntax).texts if context.files else ()
-    if len(paths) == 2 and (text := context.content(call, paths[0])) is not None:
-        save(call, paths[1], text, context)
-        save(call, posixpath.join(paths[1], posixpath.basename(paths[0])), text, context)
+    paths = call.parse(program.syntax).texts
+    if len(paths) == 2:
+        copy(call, paths[0], paths[1], context)
+        copy(call, paths[0], posixpath.join(paths[1], posixpath.basename(paths[0])), context)
 
 
 def echo(call: Call, context: Context, program: Program) -> str:
     return echoed(call.argv[1:])
+
+
+def zsh_print(call: Call, context: Context, program: Program) -> str | None:
+    arguments = call.parse(program.syntax)
+    return None if arguments.has("-f") else ("\n" if arguments.has("-l") else " ").join(arguments.texts) + "\n"
 
 
 def printf(call: Call, context: Context, program: Program) -> str | None:

@@ -1,92 +1,128 @@
-"""Shells, and how any interpreter comes by its code."""
+"""How each shell reads its arguments."""
 
-from collections.abc import Callable, Sequence
+import base64
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import dropwhile
 
-from guard.programs.calls import is_a
-from guard.programs.catalogue import lookup
-from guard.programs.spec import Program, Trait
-from guard.shell.call import NOTHING, RUNS_NOTHING, Call, Context, Plan, file_key, is_stdin, program_name
+from guard.programs.code.sources import from_file, from_stdin, from_text, shell_reader
+from guard.programs.spec import Program
+from guard.shell.call import RUNS_NOTHING, Call, Context, Plan, program_name
+from guard.shell.files import script_text
 from guard.shell.grammar.parser import parse
-from guard.shell.marks import is_blank_but_for_holes
+from guard.shell.marks import is_blank_but_for_holes, without_marks
 
 _LONG_VALUES = frozenset(("--rcfile", "--init-file"))
-
-Reader = Callable[[str, Call], Plan]
-"""Plans a piece of code in some language. The call's `argv` is the script's name and arguments."""
+_LIKE_BASH = frozenset("sh bash dash ash rbash posh".split())
+_POWERSHELL_OPTIONS = (
+    "command file encodedcommand workingdirectory executionpolicy windowstyle outputformat inputformat"
+    " configurationname settingsfile commandwithargs"
+).split()
+"""Those that take a value. Any prefix stands for the first that it fits."""
+_POWERSHELL_SHORTHANDS = {
+    "ec": "encodedcommand",
+    "wd": "workingdirectory",
+    "cwa": "command",
+    "ep": "ex",
+    "of": "o",
+    "if": "inp",
+}
 
 
 def shell(call: Call, context: Context, program: Program) -> Plan:
     flags, operands = _options(call.argv[1:])
     if ("n" in flags and flags.isdisjoint("i+")) or "--help" in flags or "--version" in flags:
         return RUNS_NOTHING
+    stops = "e" in flags and "+" not in flags
+    read = shell_reader("bash" if call.name in _LIKE_BASH else "posix", "set -e;" * stops)
     if "c" in flags or "--command" in flags:
         if not operands:
             return RUNS_NOTHING
-        return from_text(operands[0], call.running(*(operands[1:] or call.argv[:1])), read_shell)
+        return from_text(operands[0], call.running(*(operands[1:] or call.argv[:1])), context, read)
     if "s" in flags or not operands:
-        return from_stdin(call.running(call.argv[0], *operands), context, read_shell)
-    return from_file(call.running(*operands), context, read_shell)
+        return from_stdin(call.running(call.argv[0], *operands), context, read)
+    return from_file(call.running(*operands), context, read)
 
 
-def windows_shell(call: Call, context: Context, program: Program) -> Plan:
-    """PowerShell and `cmd` have no parser here, but their plain commands read as bash's do."""
-    words = list(dropwhile(lambda word: word.lower() not in ("-c", "-command", "/c", "/k", "-"), call.argv))
-    if len(call.argv) == 1 or words[-1:] == ["-"]:
+def fish(call: Call, context: Context, program: Program) -> Plan:
+    arguments, read = call.parse(program.leading), shell_reader("fish")
+    if arguments.has("-n", "--no-execute", "-h", "--help", "-v", "--version"):
+        return RUNS_NOTHING
+    inner = call.running("fish", *arguments.texts)
+    texts = [word.text for word in (*arguments.values("-C", "--init-command"), *arguments.values("-c", "--command"))]
+    if arguments.has("-c", "--command"):
+        return from_text("\n".join(texts), inner, context, read)
+    plan = (
+        from_file(call.running(*arguments.texts), context, read)
+        if arguments.texts
+        else from_stdin(inner, context, read)
+    )
+    return replace(plan, steps=[*(inner.running("fish", "-c", text) for text in texts), *plan.steps])
+
+
+def powershell(call: Call, context: Context, program: Program) -> Plan:
+    read, words = shell_reader("powershell"), list(call.argv[1:])
+    option = "command" if call.name == "powershell" else "file"
+    while words and (name := _powershell_option(words[0])) is not None:
+        words.pop(0)
+        if name in ("command", "commandwithargs", "file", "encodedcommand"):
+            option = name
+            break
+        if name and words:
+            value = words.pop(0)
+            call = call.inside(value if name == "workingdirectory" else None)
+    if words in ([], ["-"]):
+        return from_stdin(call.running("pwsh"), context, read)
+    if option == "file":
+        return from_file(call.running(words[0].replace("\\", "/"), *words[1:]), context, read)
+    text = _decoded(words[0], context) if option == "encodedcommand" else " ".join(words)
+    return from_text(text, call.running("pwsh"), context, read)
+
+
+def _powershell_option(word: str) -> str | None:
+    """Empty for a switch, and None for what is no option."""
+    name = word.lstrip("-/\u2013\u2014").lower()
+    if len(name) == len(word) or not name.isalpha():
+        return None
+    name = _POWERSHELL_SHORTHANDS.get(name, name)
+    found = next((option for option in _POWERSHELL_OPTIONS if option.startswith(name)), "")
+    return "" if name in ("i", "in", "s") else found
+
+
+def _decoded(text: str, context: Context) -> str:
+    try:
+        return without_marks(base64.b64decode(text).decode("utf-16-le")).replace("\0", "").lstrip("\ufeff")
+    except ValueError:
+        return context.holes.unknown(text, context.holes.sources(text))
+
+
+def cmd(call: Call, context: Context, program: Program) -> Plan:
+    """It has no parser here, but its plain commands read as bash's do."""
+    words = list(dropwhile(lambda word: word.lower() not in ("/c", "/k"), call.argv))
+    if len(call.argv) == 1:
         return from_stdin(call, context, _read_plain)
-    return replace(from_text(" ".join(words[1:]), call, _read_plain), wraps=False)
+    return replace(from_text(" ".join(words[1:]), call, context, _read_plain), wraps=False)
 
 
 def _read_plain(text: str, call: Call) -> Plan:
-    return RUNS_NOTHING if "$" in text or parse(text)[1] else Plan([call.script(text)])
+    return RUNS_NOTHING if "$" in text or parse(text)[1] else Plan([call.script(text, dialect="bash")])
 
 
-def read_shell(text: str, call: Call) -> Plan:
-    return Plan([call.script(text, *call.argv)])
+def emulate(call: Call, context: Context, program: Program) -> Plan:
+    texts = [word.text for word in call.parse(program.syntax).values("-c")]
+    return Plan([call.running("zsh", "-c", text) for text in texts]) if texts else RUNS_NOTHING
 
 
-def from_text(text: str, call: Call, read: Reader) -> Plan:
-    return Plan(code=text.strip()) if is_blank_but_for_holes(text) else read(text, call)
-
-
-def from_stdin(call: Call, context: Context, read: Reader) -> Plan:
-    stdin = call.stdin
-    if stdin.text is None and stdin.file is not None:
-        return Plan(wraps=False, script=stdin.file, code=context.read(stdin) if stdin.sources else None)
-    if stdin == NOTHING:
-        return RUNS_NOTHING
-    text = context.holes.unknown("$(…)", stdin.sources) if stdin.text is None else stdin.text
-    return from_text(text, replace(call, stdin=NOTHING), read)
-
-
-def from_file(call: Call, context: Context, read: Reader) -> Plan:
-    """A script file is read only if the same text wrote it."""
-    path = call.argv[0]
-    if path == "-" or is_stdin(path):
-        return from_stdin(call, context, read)
-    text = context.content(call, path)
-    if text is None:
-        return Plan(wraps=False, script=path)
-    if context.holes.get(path):
-        return from_text(text, call, read)
-    context.ran.add(file_key(call, path))
-    if any(is_a(source, Trait.FETCHER) or is_a(source, Trait.DECODER) for source in context.holes.sources(text)):
-        return replace(from_text(text, call, read), wraps=False, script=path)
-    return Plan(() if is_blank_but_for_holes(text) else read(text, call).steps, wraps=False, script=path)
-
-
-def written_program(call: Call, context: Context) -> Plan:
-    """A file that the text wrote and now runs."""
-    if not context.files or "/" not in call.argv[0] or (text := context.content(call, call.argv[0])) is None:
+def by_path(call: Call, context: Context) -> Plan:
+    """A file that is run as a program. Without a `#!` line, the shell reads it."""
+    if (text := script_text(call, call.argv[0], context)) is None:
         return RUNS_NOTHING
     if is_blank_but_for_holes(text) and not call.argv[0].endswith(".sh"):
         return RUNS_NOTHING  # as likely a binary as a script
     shebang = text.partition("\n")[0][2:].split() if text.startswith("#!") else []
-    interpreter = lookup(program_name(shebang[0])) if shebang else None
-    if shebang and not (interpreter and Trait.SHELL in interpreter.traits):
-        return Plan([call.running(*shebang, *call.argv)], wraps=False)
-    return replace(from_file(call, context, read_shell), wraps=False)
+    if shebang and program_name(shebang[0]):
+        return Plan([call.acting_as(program_name(shebang[0]), *shebang[1:], *call.argv)], wraps=False)
+    return from_file(call, context, shell_reader("posix"))
 
 
 def _options(words: Sequence[str]) -> tuple[set[str], Sequence[str]]:

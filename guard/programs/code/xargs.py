@@ -41,7 +41,7 @@ def xargs(call: Call, context: Context, program: Program) -> Plan:
 
 def parallel(call: Call, context: Context, program: Program) -> Plan:
     arguments = call.parse(program.leading)
-    if arguments.has("--help", "--version", "--dry-run", "--dryrun"):
+    if arguments.has("--help", "--version", "-V", "--dry-run", "--dryrun"):
         return RUNS_NOTHING
     template, lists = _template_and_lists(arguments.texts, context)
     if arguments.has("-q", "--quote"):

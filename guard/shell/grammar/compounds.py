@@ -211,13 +211,16 @@ def _alternatives(cursor: Cursor) -> tuple[Token, ...]:
 
 def _test(cursor: Cursor) -> Node:
     words: list[Token] = []
+    lone = True
     while (character := cursor.skip_lines()) and cursor.keyword() != "]]":
-        if not (cursor.match(_TEST_OPERATOR) or (character == "|" and cursor.zsh() and cursor.take("|"))):
+        if cursor.match(_TEST_OPERATOR) or (character == "|" and cursor.zsh() and cursor.take("|")):
+            lone = False
+        else:
             words.append(require_word(cursor))
             if words[-1] == ("=~",):
                 words.append(_regular_expression(cursor))
     cursor.require("]]")
-    return Condition(tuple(words))
+    return Condition(tuple(words), lone)
 
 
 def _regular_expression(cursor: Cursor) -> Token:

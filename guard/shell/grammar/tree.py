@@ -160,6 +160,8 @@ class Condition:
     """`[[ … ]]` or `(( … ))`."""
 
     words: tuple[Token, ...]
+    lone: bool = False
+    """It is a `[[ … ]]` with no operators but those among its words."""
 
 
 @frozen(eq=False)

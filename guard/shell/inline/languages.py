@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from guard.shell.call import by_name
-from guard.shell.inline import effects as do
-from guard.shell.inline.effects import COMPUTED, Effect, Effects, Invocation
+from guard.shell.inline import meanings as do
+from guard.shell.inline.meanings import Meaning
+from guard.shell.inline.snippet import COMPUTED, Invocation, Snippet
 
 _DELIMITED = r"(?:\([^)]*+\)?|\{[^}]*+\}?|\[[^]]*+\]?|/[^/]*+/?|![^!]*+!?|\|[^|]*+\|?)"
 _QUOTED = "|".join(rf"{quote}(?>(?:[^{quote}\\]++|\\.?)*)(?:{quote}|\Z)" for quote in "'\"`")
@@ -18,7 +19,7 @@ _PERL_EDIT = "|".join(
 
 @dataclass(frozen=True)
 class Language:
-    functions: Mapping[str, Effect]
+    functions: Mapping[str, Meaning]
     """By full name, or as `.name` on any owner."""
     comment: str
     """A pattern for what is skipped."""
@@ -30,7 +31,7 @@ class Language:
     backquotes_run: bool = False
     bare_calls: bool = False
     """A call needs no parentheses."""
-    constants: Mapping[str, Effect] = field(default_factory=dict)
+    constants: Mapping[str, Meaning] = field(default_factory=dict)
 
     @cached_property
     def token(self) -> re.Pattern[str]:
@@ -46,30 +47,34 @@ class Language:
         return re.compile(self.interpolation)
 
 
-def _node_rm(effects: Effects, invocation: Invocation) -> None:
-    effects.on_paths("rm -r" if "recursive" in invocation.keywords else "rm", [invocation.text(0)])
+def _node_rm(snippet: Snippet, invocation: Invocation) -> None:
+    snippet.on_paths("rm -r" if "recursive" in invocation.keywords else "rm", [invocation.text(0)])
 
 
-def _node_buffer(effects: Effects, invocation: Invocation) -> str | None:
-    return do.decode(effects, invocation) if invocation.text(1) in ("base64", "hex") else None
+def _node_buffer(snippet: Snippet, invocation: Invocation) -> str | None:
+    return do.decode(snippet, invocation) if invocation.text(1) in ("base64", "hex") else None
 
 
-def _perl_open(effects: Effects, invocation: Invocation) -> None:
+def _perl_open(snippet: Snippet, invocation: Invocation) -> None:
     """The mode is a separate argument, or stands around the path."""
     text = " ".join(invocation.flat[1:]).strip()
     if text.startswith(("|", "-|")) or text.endswith("|"):
-        do.run(effects, Invocation([text.strip("|- ")]))
+        do.run(snippet, Invocation([text.strip("|- ")]))
         return
     path = text.lstrip("+<>")
     path = (path.partition(" ")[2] if path.startswith(":") else path).strip()
-    effects.on_paths("tee -a" if text.startswith(">>") else "tee" if text.startswith((">", "+")) else "cat", [path])
+    snippet.on_paths("tee -a" if text.startswith(">>") else "tee" if text.startswith((">", "+")) else "cat", [path])
 
 
 JAVASCRIPT = Language(
     by_name(
         {
-            ".execSync .execaCommand .execaCommandSync child_process.exec cp.exec shelljs.exec exec": do.run_first,
-            ".spawn .spawnSync .execFile .execFileSync .execa .execaSync": do.run_program,
+            ".execSync .execaCommand .execaCommandSync child_process.exec cp.exec shelljs.exec exec": do.output_of(
+                do.run_first
+            ),
+            "console.log console.error console.info console.warn console.dir process.stdout.write": do.show,
+            "JSON.parse JSON.stringify String dotenv.parse": do.same_content,
+            ".spawn .spawnSync .execFile .execFileSync .execa .execaSync": do.output_of(do.run_program),
             "eval Function .runInThisContext .runInNewContext": do.evaluate,
             ".rmSync .rmdirSync fs.rm fs.rmdir fs.promises.rm promises.rm rm Deno.remove Deno.removeSync": _node_rm,
             ".rimrafSync rimraf rimraf.sync .removeSync .emptyDirSync": do.delete_tree,
@@ -84,13 +89,13 @@ JAVASCRIPT = Language(
             "process.chdir": do.change_folder,
             "fetch https.get http.get axios.get": do.request,
             "URL": do.first,
-            ".mkdtemp .mkdtempSync": lambda effects, invocation: invocation.text(0) + "XXXXXX",
+            ".mkdtemp .mkdtempSync": lambda snippet, invocation: invocation.text(0) + "XXXXXX",
             "atob": do.decode,
             "Buffer.from": _node_buffer,
             "path.join": do.concatenate_paths,
             "path.resolve": do.join_paths,
             "path.dirname": do.parent,
-            "require import": lambda effects, invocation: invocation.text(0).removeprefix("node:").replace("/", "."),
+            "require import": lambda snippet, invocation: invocation.text(0).removeprefix("node:").replace("/", "."),
             ".homedir": do.known("HOME"),
             ".tmpdir": do.temp_folder(),
             "process.cwd": do.known("PWD"),
@@ -98,7 +103,8 @@ JAVASCRIPT = Language(
     ),
     comment=r"//[^\n]*+|/\*.*?(?:\*/|\Z)",
     interpolation=r"\$\{([^{}]*+)\}",
-    constants={f"process.env.{name}": do.known(name) for name in ("HOME", "PWD", "TMPDIR")},
+    constants={f"process.env.{name}": do.known(name) for name in ("HOME", "PWD", "TMPDIR")}
+    | dict.fromkeys(("__dirname", "import.meta.dirname", "import.meta.dir"), do.own_folder),
 )
 
 RUBY = Language(
@@ -106,6 +112,7 @@ RUBY = Language(
         {
             "system exec spawn Kernel.system Kernel.exec Process.spawn Open3.capture2 Open3.capture2e Open3.capture3"
             " Open3.popen3": do.run,
+            "puts print p": do.show,
             "IO.popen": do.run_first,
             "eval instance_eval": do.evaluate,
             ".rm_rf .rm_r .rmtree .remove_dir .remove_entry .remove_entry_secure": do.on_each("rm -r"),
@@ -142,6 +149,7 @@ PERL = Language(
             "system exec readpipe": do.run,
             "eval": do.evaluate,
             ".rmtree .remove_tree": do.on_each("rm -r"),
+            "print say": do.show,
             "unlink": do.on_each("rm"),
             "open": _perl_open,
             ".read_file .slurp": do.read_file,
@@ -152,7 +160,7 @@ PERL = Language(
             "chdir": do.change_folder,
             "get LWP.Simple.get": do.request,
             ".decode_base64": do.decode,
-            "glob": lambda effects, call: do.glob(effects, Invocation([do.expand_home(effects, call)])),
+            "glob": lambda snippet, call: do.glob(snippet, Invocation([do.expand_home(snippet, call)])),
             "$ENV": do.environment,
         }
     ),

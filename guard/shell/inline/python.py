@@ -8,29 +8,33 @@ from collections.abc import Sequence
 from functools import partial
 
 from guard.shell.call import by_name
-from guard.shell.inline import effects as do
-from guard.shell.inline.effects import COMPUTED, Effects, Invocation, Value
+from guard.shell.inline import meanings as do
 from guard.shell.inline.languages import Language
 from guard.shell.inline.scanner import scan
+from guard.shell.inline.snippet import COMPUTED, Invocation, Snippet, Value
 from guard.shell.marks import STAR, is_known, without_marks
 
 _FILENAME = "<inline code>"
 warnings.filterwarnings("ignore", module=_FILENAME)  # such as invalid escapes, which are the code's own business
 
 
-def _split(effects: Effects, invocation: Invocation) -> Value:
+def _split(snippet: Snippet, invocation: Invocation) -> Value:
     text = invocation.text(0)
     try:
-        return tuple(shlex.split(text)) if effects.context.afford(len(text) // 16) else COMPUTED
+        return tuple(shlex.split(text)) if snippet.context.afford(len(text) // 16) else COMPUTED
     except ValueError:
         return COMPUTED
 
 
-_FUNCTIONS: dict[str, do.Effect] = by_name(
+_FUNCTIONS: dict[str, do.Meaning] = by_name(
     {
-        "os.system os.popen subprocess.run subprocess.call subprocess.check_call subprocess.check_output"
-        " subprocess.Popen subprocess.getoutput subprocess.getstatusoutput asyncio.create_subprocess_shell pty.spawn"
-        " pexpect.run pexpect.spawn": do.run_first,
+        "os.system subprocess.run subprocess.call subprocess.check_call subprocess.Popen pty.spawn pexpect.spawn"
+        " asyncio.create_subprocess_shell": do.run_process,
+        "os.popen subprocess.check_output subprocess.getoutput subprocess.getstatusoutput pexpect.run": do.output_of(
+            do.run_first
+        ),
+        "print pprint.pprint sys.stdout.write sys.stderr.write click.echo logging.info logger.info": do.show,
+        "json.load json.loads json.dumps yaml.safe_load base64.b64encode dict repr": do.same_content,
         "asyncio.create_subprocess_exec": do.run,
         "os.execv os.execvp os.execl os.execlp": do.replace_process,
         "os.spawnv os.spawnvp os.spawnl os.spawnlp": do.spawn_process,
@@ -77,11 +81,12 @@ _METHODS = by_name(
         "chmod": do.change_mode,
         "expanduser": do.expand_home,
         "joinpath": do.join_paths,
-        "resolve absolute as_posix strip encode": do.first,
+        "resolve absolute as_posix strip rstrip encode": do.first,
+        "read readlines splitlines decode items values": do.same_content,
         "glob": do.glob,
         "rglob": do.search,
-        "iterdir": lambda effects, invocation: (f"{invocation.text(0)}/{STAR}",),
-        "split": lambda effects, invocation: _split(effects, invocation) if len(invocation.arguments) == 1 else None,
+        "iterdir": lambda snippet, invocation: (f"{invocation.text(0)}/{STAR}",),
+        "split": lambda snippet, invocation: _split(snippet, invocation) if len(invocation.arguments) == 1 else None,
     }
 )
 _MODULES = ("os", "os.path", "shutil", "subprocess", "pathlib")
@@ -90,20 +95,20 @@ _BY_TOKENS = Language(
 )
 
 
-def read_python(text: str, effects: Effects) -> None:
+def read_python(text: str, snippet: Snippet) -> None:
     try:
-        _Reader(effects, text).body(ast.parse(textwrap.dedent(text), _FILENAME).body)
+        _Reader(snippet, text).body(ast.parse(textwrap.dedent(text), _FILENAME).body)
     except (SyntaxError, ValueError, RecursionError, MemoryError, SystemError):
         # It may be valid for a newer Python, or once the shell has filled in a variable.
-        scan(text, effects, _BY_TOKENS)
+        scan(text, snippet, _BY_TOKENS)
 
 
 class _Reader:
-    def __init__(self, effects: Effects, text: str) -> None:
-        self.effects = effects
+    def __init__(self, snippet: Snippet, text: str) -> None:
+        self.snippet = snippet
         self.marks = frozenset(text)
         self.imports: dict[str, str] = {}
-        self.names: dict[str, Value] = {}
+        self.names: dict[str, Value] = {"__file__": snippet.file.path} if snippet.file else {}
         self.functions: dict[str, ast.FunctionDef] = {}
         self.followed: set[object] = set()
         """Each call that has been, with its arguments."""
@@ -112,7 +117,7 @@ class _Reader:
     def body(self, statements: Sequence[ast.stmt]) -> None:
         """A function that it defines and does not call is followed at its end, with unknown arguments."""
         outer = set(self.uncalled)
-        self.effects.context.spend(len(outer) // 16)
+        self.snippet.context.spend(len(outer) // 16)
         for statement in statements:
             self.value(statement)
         for function in [function for function in reversed(self.uncalled) if function not in outer]:
@@ -131,14 +136,18 @@ class _Reader:
             case ast.List(elts=items) | ast.Tuple(elts=items) | ast.Set(elts=items):
                 return tuple(Invocation([self._item(item) for item in items]).flat)
             case ast.JoinedStr(values=parts):
-                return self.effects.bounded("".join([_text(self.value(part)) for part in parts]))
+                return self.snippet.bounded("".join([_text(self.value(part)) for part in parts]))
             case ast.FormattedValue(value=inner) | ast.Await(value=inner):
                 return self.value(inner)
             case ast.BinOp():
                 return self._operation(node)
             case ast.Attribute(value=owner, attr=name):
                 path = self.value(owner)
-                return do.parent(self.effects, Invocation([path])) if name == "parent" else self.effects.derived([path])
+                if name == "stdout" and self.snippet.holding([path]):
+                    return path
+                return do.parent(self.snippet, Invocation([path])) if name == "parent" else self.snippet.derived([path])
+            case ast.Dict(keys=keys, values=items):
+                return self.snippet.holding([self.value(item) for item in (*keys, *items) if item])[:1] or COMPUTED
             case ast.Subscript():
                 return self._subscript(node)
             case _:
@@ -170,7 +179,7 @@ class _Reader:
             case ast.While(test=ast.Constant(value=True | 1), body=[ast.Expr(ast.Call(func=function))]) if (
                 self._dotted(function) == "os.fork"
             ):
-                do.fork_without_end(self.effects)
+                do.fork_without_end(self.snippet)
             case ast.arg(arg=name):
                 self.names.pop(name, None)
             case _:
@@ -181,7 +190,7 @@ class _Reader:
         """Follow a function's body with its parameters bound. It is out of reach meanwhile, which ends recursion."""
         outer, known = self.names, self.functions.pop(function.name, None)
         self.uncalled.pop(function, None)
-        self.effects.context.spend(len(outer) // 16)
+        self.snippet.context.spend(len(outer) // 16)
         self.names = outer.copy()
         for node in (*function.decorator_list, function.args):
             self.value(node)
@@ -192,7 +201,7 @@ class _Reader:
             self.functions[function.name] = known
 
     def _affords(self, nodes: Sequence[ast.AST]) -> bool:
-        context = self.effects.context
+        context = self.snippet.context
         return context.afford(1) and context.afford(sum(1 for node in nodes for _ in ast.walk(node)) // 4)
 
     def _constant(self, constant: object) -> str:
@@ -221,37 +230,38 @@ class _Reader:
         items = self.value(source)
         turns = dict.fromkeys(items) if isinstance(items, tuple) and isinstance(target, ast.Name) else {}
         selects = any(isinstance(node, ast.If) for node in body)  # then it is not all that a glob finds
-        for turn, item in enumerate(turns or (COMPUTED,)):
+        lines = "" if selects or turns else self.snippet.holding([items])[:1]
+        for turn, item in enumerate(turns or (lines or COMPUTED,)):
             if turn and not self._affords(body):
                 return
             self._bind([target], item.replace(STAR, COMPUTED) if selects and item.endswith(STAR) else item)
-            steps = len(self.effects.steps)
+            steps = len(self.snippet.steps)
             for node in body:
                 self.value(node)
-            if item.strip(COMPUTED) and len(self.effects.steps) == steps:
+            if item.strip(COMPUTED) and len(self.snippet.steps) == steps:
                 return  # the body does nothing with a literal, so it would do nothing with the others
 
     def _operation(self, node: ast.BinOp) -> Value:
         left, right = self.value(node.left), self.value(node.right)
         if isinstance(left, tuple):
-            joins = isinstance(node.op, ast.Add) and self.effects.context.afford(len(left) // 16)
+            joins = isinstance(node.op, ast.Add) and self.snippet.context.afford(len(left) // 16)
             return tuple(Invocation([left, right]).flat) if joins else COMPUTED
         if isinstance(node.op, ast.Div):
-            return do.join_paths(self.effects, Invocation([left, right]))
+            return do.join_paths(self.snippet, Invocation([left, right]))
         if isinstance(node.op, ast.Mod):
             return self._fill(left, "%s", Invocation([right]).flat)
-        return self.effects.bounded(left + _text(right)) if isinstance(node.op, ast.Add) else COMPUTED
+        return self.snippet.bounded(left + _text(right)) if isinstance(node.op, ast.Add) else COMPUTED
 
     def _fill(self, template: str, slot: str, values: Sequence[str]) -> str:
         head, *pieces = template.split(slot, len(values))
-        return self.effects.bounded(head + "".join(value + piece for value, piece in zip(values, pieces, strict=False)))
+        return self.snippet.bounded(head + "".join(value + piece for value, piece in zip(values, pieces, strict=False)))
 
     def _subscript(self, node: ast.Subscript) -> Value:
         owner, key = self.value(node.value), _text(self.value(node.slice))
         name = self._dotted(node.value)
         if name == "os.environ":
-            return self.effects.variable(key)
-        items = self.effects.argv if name == "sys.argv" else owner if isinstance(owner, tuple) else ()
+            return self.snippet.variable(key)
+        items = self.snippet.argv if name == "sys.argv" else owner if isinstance(owner, tuple) else ()
         if key.isdecimal() and len(key) < 9 and int(key) < len(items) and is_known(items[int(key)]):
             return items[int(key)]
         return COMPUTED
@@ -266,17 +276,17 @@ class _Reader:
         if (own := self.functions.get(name)) and given not in self.followed and self._affords([own]):
             self.followed.add(given)
             self._follow(own, arguments, keywords)
-        effect = _FUNCTIONS.get(name) or do.requesting(name, Invocation(arguments, keywords))
-        if not effect and isinstance(function, ast.Name) and "*" in self.imports:
-            effect = next(filter(None, (_FUNCTIONS.get(f"{module}.{name}") for module in _MODULES)), None)
-        if not effect and isinstance(function, ast.Attribute) and isinstance(owner, str) and owner != COMPUTED:
+        meaning = _FUNCTIONS.get(name) or do.requesting(name, Invocation(arguments, keywords))
+        if not meaning and isinstance(function, ast.Name) and "*" in self.imports:
+            meaning = next(filter(None, (_FUNCTIONS.get(f"{module}.{name}") for module in _MODULES)), None)
+        if not meaning and isinstance(function, ast.Attribute) and isinstance(owner, str) and owner != COMPUTED:
             if function.attr == "format":
                 return self._fill(owner, "{}", Invocation(arguments).flat)
             if function.attr == "join" and len(owner) < 4:
-                return self.effects.bounded(owner.join(Invocation(arguments).flat))
-            effect, arguments = _METHODS.get(function.attr), [owner, *arguments]
-        result = effect(self.effects, Invocation(arguments, keywords)) if effect else None
-        return self.effects.derived([] if effect else arguments) if result is None else result
+                return self.snippet.bounded(owner.join(Invocation(arguments).flat))
+            meaning, arguments = _METHODS.get(function.attr), [owner, *arguments]
+        result = meaning(self.snippet, Invocation(arguments, keywords)) if meaning else None
+        return self.snippet.derived([] if meaning else arguments) if result is None else result
 
     def _dotted(self, node: ast.expr) -> str:
         """The full name of a function or module, whatever it was imported as."""

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 
 from guard.shell.call import NOTHING, Stream
 from guard.shell.grammar.escapes import unescape
-from guard.shell.inline import effects as do
-from guard.shell.inline.effects import COMPUTED, Effect, Effects, Invocation, Value
+from guard.shell.inline import meanings as do
 from guard.shell.inline.languages import AWK, JAVASCRIPT, Language
+from guard.shell.inline.meanings import Meaning
+from guard.shell.inline.snippet import COMPUTED, Invocation, Snippet, Value
 
 _REGULAR_EXPRESSION = re.compile(r"/(?>(?:\[(?>(?:[^]\\\n]|\\.){0,80})\]|[^/\\\n]|\\.){1,400})/")
 _KEYWORDS = "and or not if elsif unless while until for foreach when case return split grep map print"
@@ -37,15 +38,15 @@ class _Frame:
     """The variable or key that the expression is for."""
 
 
-def scan(text: str, effects: Effects, language: Language) -> None:
+def scan(text: str, snippet: Snippet, language: Language) -> None:
     if language is JAVASCRIPT:
         text = _SUBSCRIPT.sub(r".\1", text)
     tokens = list(_tokens(text, language))
-    _Scanner(effects, language, {}).read(tokens)
+    _Scanner(snippet, language, {}).read(tokens)
     if _ENDLESS_FORK.search(" ".join(text for kind, text in tokens if kind == "name")):
-        do.fork_without_end(effects)
+        do.fork_without_end(snippet)
     if language is AWK:
-        _awk_redirections(tokens, effects)
+        _awk_redirections(tokens, snippet)
 
 
 def _tokens(text: str, language: Language) -> Iterator[tuple[str, str]]:
@@ -60,8 +61,8 @@ def _tokens(text: str, language: Language) -> Iterator[tuple[str, str]]:
 
 
 class _Scanner:
-    def __init__(self, effects: Effects, language: Language, names: dict[str, Value]) -> None:
-        self.effects, self.language, self.names = effects, language, names
+    def __init__(self, snippet: Snippet, language: Language, names: dict[str, Value]) -> None:
+        self.snippet, self.language, self.names = snippet, language, names
         self.frames = [_Frame("")]
         self.download = COMPUTED
         self.renamed: dict[str, str] = {}
@@ -97,16 +98,16 @@ class _Scanner:
             known = self.names.get(head, head) if head else frame.pieces.pop() if frame.pieces else COMPUTED
             owner = known if isinstance(known, str) else COMPUTED
             name = f"{owner if owner.replace('.', '').isidentifier() else head or COMPUTED}.{rest}"
-        if frame.closer == "}" and following in (",", "}") and self._effect(frame.target):
+        if frame.closer == "}" and following in (",", "}") and self._meaning(frame.target):
             self.renamed[name] = frame.target  # `const {execSync: run} = …`
         name = self.renamed.get(name, name)
-        effect = self._effect(name)
-        if following == "(" or (following in ("[", "{") and effect is do.environment):
+        meaning = self._meaning(name)
+        if following == "(" or (following in ("[", "{") and meaning is do.environment):
             self.frames.append(_Frame(_CLOSERS[following], name, owner))
         elif following in ("=", ":") or (following == "=>" and self.language is not JAVASCRIPT):
             self._finish()
             frame.target = name
-        elif effect and self.language.bare_calls:
+        elif meaning and self.language.bare_calls:
             self.frames.append(_Frame(";", name, owner))
             return False
         else:
@@ -116,14 +117,14 @@ class _Scanner:
 
     def _variable(self, name: str, owner: str) -> Value:
         if name == "eval" and self.download != COMPUTED:  # `.then(eval)`
-            self.effects.code = self.download
+            self.snippet.code = self.download
         if constant := self.language.constants.get(name):
-            return constant(self.effects, Invocation(())) or COMPUTED
-        if name[0].isdecimal() or name == "fs.promises" or self._effect(self.frames[-1].function) is do.environment:
+            return constant(self.snippet, Invocation(())) or COMPUTED
+        if name[0].isdecimal() or name == "fs.promises" or self._meaning(self.frames[-1].function) is do.environment:
             return name
-        return self.names.get(name) or self.effects.derived([owner])
+        return self.names.get(name) or self.snippet.derived([owner])
 
-    def _effect(self, name: str) -> Effect | None:
+    def _meaning(self, name: str) -> Meaning | None:
         functions = self.language.functions
         return functions.get(name) or functions.get("." + name.rpartition(".")[2])
 
@@ -150,7 +151,7 @@ class _Scanner:
         frame = self.frames[-1]
         if frame.pieces:
             texts = [piece if isinstance(piece, str) else COMPUTED for piece in frame.pieces]
-            value = frame.pieces[0] if len(texts) == 1 else self.effects.bounded("".join(texts))
+            value = frame.pieces[0] if len(texts) == 1 else self.snippet.bounded("".join(texts))
             if frame.target:
                 frame.keywords[frame.target] = self.names[frame.target] = value
             else:
@@ -172,17 +173,19 @@ class _Scanner:
             outer.pieces.append(frame.arguments[0])
         else:
             flat = invocation.flat
-            outer.pieces.append(tuple(flat) if self.effects.context.afford(len(flat) // 16) else COMPUTED)
+            outer.pieces.append(tuple(flat) if self.snippet.context.afford(len(flat) // 16) else COMPUTED)
 
     def _call(self, frame: _Frame, invocation: Invocation) -> Value:
-        effect = self._effect(frame.function) or do.requesting(frame.function, invocation)
-        if effect is do.evaluate and not invocation.text(0).strip(COMPUTED):
+        meaning = self._meaning(frame.function) or do.requesting(frame.function, invocation)
+        if meaning is do.evaluate and not invocation.text(0).strip(COMPUTED):
             invocation = Invocation([self.download])  # a callback hides how the download gets here
-        if effect is None:
-            return self.effects.derived([frame.owner, *frame.arguments])
-        result = effect(self.effects, invocation)
+        if meaning is None and frame.function.endswith((".toString", ".trim")) and self.snippet.holding([frame.owner]):
+            return frame.owner
+        if meaning is None:
+            return self.snippet.derived([frame.owner, *frame.arguments])
+        result = meaning(self.snippet, invocation)
         if isinstance(result, str) and any(
-            source.name == "curl" for source in self.effects.context.holes.sources(result)
+            source.name == "curl" for source in self.snippet.context.holes.sources(result)
         ):
             self.download = result
         return COMPUTED if result is None else result
@@ -198,19 +201,19 @@ class _Scanner:
             return COMPUTED
         if style == "`" if self.language is JAVASCRIPT else style not in ("'", ""):
             body = self.language.embedded.sub(self._interpolate, body)
-        body = self.effects.bounded(unescape(_ESCAPED_PUNCTUATION.sub(r"\1", body)))
+        body = self.snippet.bounded(unescape(_ESCAPED_PUNCTUATION.sub(r"\1", body)))
         if style in ("`", "x") and self.language.backquotes_run:
-            do.run(self.effects, Invocation([body]))
+            do.run(self.snippet, Invocation([body]))
             fetches = body.split()[:1] in (["curl"], ["wget"])
-            return self.effects.made_by("curl", body) if fetches else COMPUTED
+            return self.snippet.made_by("curl", body) if fetches else COMPUTED
         return body
 
     def _interpolate(self, code: re.Match[str]) -> str:
-        value = _Scanner(self.effects, self.language, self.names).read(list(_tokens(code[1], self.language)))
-        return self.effects.bounded(value) if isinstance(value, str) else COMPUTED
+        value = _Scanner(self.snippet, self.language, self.names).read(list(_tokens(code[1], self.language)))
+        return self.snippet.bounded(value) if isinstance(value, str) else COMPUTED
 
 
-def _awk_redirections(tokens: list[tuple[str, str]], effects: Effects) -> None:
+def _awk_redirections(tokens: list[tuple[str, str]], snippet: Snippet) -> None:
     """`print | "command"`, `"command" | getline`, `print > "file"` and `getline < "file"`."""
     verb = last_string = ""
     for (_, before), (kind, text), (_, after) in zip(
@@ -220,8 +223,8 @@ def _awk_redirections(tokens: list[tuple[str, str]], effects: Effects) -> None:
             verb = text
         elif kind == "string" and (before == "|" or (after == "|" and before in _BEFORE_AN_OPERAND)):
             printed = Stream(unescape(last_string[1:-1]) + "\n") if before == "|" and last_string else NOTHING
-            effects.steps.append(replace(effects.call, stdin=printed).script(unescape(text[1:-1])))
+            snippet.steps.append(replace(snippet.call, stdin=printed).script(unescape(text[1:-1])))
         elif kind == "string" and (command := _AWK_FILES.get((verb.removesuffix("f"), before))):
-            effects.on_paths(command, [text[1:-1]])
+            snippet.on_paths(command, [text[1:-1]])
         if text != "|":
             last_string = text if kind == "string" and before == "print" else ""

@@ -1,0 +1,67 @@
+"""How any shell or interpreter comes by its code: as an argument, on its input, or in a file."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from guard.programs.calls import is_a, is_program
+from guard.programs.spec import Trait
+from guard.shell.call import NOTHING, RUNS_NOTHING, Call, Context, Dialect, Plan, file_key, is_stdin, resolve
+from guard.shell.files import entered, script_text
+from guard.shell.marks import is_blank_but_for_holes
+
+Reader = Callable[[str, Call], Plan]
+"""Plans a piece of code in some language. The call's `argv` is the script's name and arguments."""
+
+
+def shell_reader(dialect: Dialect, prelude: str = "") -> Reader:
+    return lambda text, call: Plan([call.script(prelude + text, *call.argv, dialect=dialect)])
+
+
+def from_text(text: str, call: Call, context: Context, read: Reader) -> Plan:
+    if not is_blank_but_for_holes(text):
+        return read(text, call)
+    return replace(_from_cat(text, call, context, read), wraps=True, code=text.strip(), script=None)
+
+
+def from_stdin(call: Call, context: Context, read: Reader) -> Plan:
+    stdin = call.stdin
+    if stdin.text is None and stdin.file is not None:
+        plan = _followed(stdin.file, replace(call, stdin=NOTHING), context, read)
+        return replace(plan, code=context.read(stdin) if stdin.sources else None)
+    if stdin == NOTHING:
+        return RUNS_NOTHING
+    text = context.holes.unknown("$(…)", stdin.sources) if stdin.text is None else stdin.text
+    return from_text(text, replace(call, stdin=NOTHING), context, read)
+
+
+def from_file(call: Call, context: Context, read: Reader) -> Plan:
+    path = call.argv[0]
+    if path == "-" or is_stdin(path):
+        return from_stdin(call, context, read)
+    if (hole := context.holes.get(path)) and hole.content is not None:
+        return from_text(hole.content, call, context, read)
+    return _followed(path, call, context, read)
+
+
+def _followed(path: str, call: Call, context: Context, read: Reader) -> Plan:
+    text = script_text(call, path, context)
+    if text is None or not (file := entered(context, resolve(call.cwd, path) or path)):
+        return Plan(wraps=False, script=path)
+    context.ran.add(file_key(call, path))
+    if any(is_a(source, Trait.FETCHER) or is_a(source, Trait.DECODER) for source in context.holes.sources(text)):
+        return replace(from_text(text, call, context, read), wraps=False, script=path)
+    outer, context.within = context.within, file
+    plan = _from_cat(text, call, context, read) if is_blank_but_for_holes(text) else read(text, call)
+    context.within = outer
+    steps = [*plan.steps, *([call.running("eval", plan.code)] if plan.code else ())]
+    return Plan(steps, wraps=False, script=path, within=plan.within or file)
+
+
+def _from_cat(text: str, call: Call, context: Context, read: Reader) -> Plan:
+    """As in `eval "$(cat setup.sh)"`."""
+    match context.holes.sources(text):
+        case [source] if is_program(source, "cat") and len(source.args) == 1 and source.args[0].known:
+            path = None if source.remote else resolve(source.cwd, source.args[0].text)
+            return _followed(path, call, context, read) if path else RUNS_NOTHING
+        case _:
+            return RUNS_NOTHING

@@ -1,0 +1,32 @@
+"""What the interpreter's readings come to, once the rules have seen them."""
+
+from pathlib import Path
+
+import pytest
+
+from guard.model import Shell
+from tests.engine.scene import Scene, agrees, read_cases
+
+
+@pytest.fixture(scope="module")
+def scene(tmp_path_factory):
+    return Scene(tmp_path_factory.mktemp("shells") / "home")
+
+
+@pytest.mark.parametrize(("command", "verdict", "rule"), list(read_cases(Path(__file__).with_name("verdicts.txt"))))
+def test_the_verdict(scene, command, verdict, rule):
+    decision = scene.shell(command)
+    assert agrees(decision, verdict, rule), decision.reason
+
+
+@pytest.mark.parametrize(
+    ("command", "dialect", "quoted"),
+    [
+        ("ls; find ~ -delete", "posix", '"find ~ -delete" deletes'),
+        ("""python3 -c 'open(".env")'""", "posix", """"python3 -c 'open(".env")'" reads"""),
+        ("Remove-Item -Recurse ~", "powershell", '"Remove-Item -Recurse ~" deletes'),
+        ("cd missing; rm -rf *", "posix", '"rm -rf *", after a cd to a folder that is not there, deletes'),
+    ],
+)
+def test_a_refusal_quotes_what_was_typed(scene, command, dialect, quoted):
+    assert quoted in scene.judge(Shell(command, str(scene.root), dialect)).reason
