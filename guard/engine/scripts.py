@@ -130,7 +130,7 @@ class Leniency:
 
 
 def _prints(command: Command) -> bool:
-    return not (command.captured or any(redirect.mutes for redirect in command.redirects))
+    return not (command.diverted or any(redirect.mutes for redirect in command.redirects))
 
 
 def _saves(command: Command) -> bool:

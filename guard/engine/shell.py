@@ -11,6 +11,8 @@ from guard.engine.rule import Rule, ShellText
 from guard.engine.rules import RULES
 from guard.engine.rules.apis import request_harm
 from guard.engine.scripts import Leniency, ScriptReader
+from guard.engine.stakes import Stakes
+from guard.engine.undoing import judge_undos
 from guard.model import RuleId, Shell, Verdict
 from guard.policy.layers import Entries, Layer, Policy
 from guard.programs.access import EXPOSING, REMOVING, WRITING, Access
@@ -42,6 +44,7 @@ class ShellJudge:
         )
         deeds = {command: Deeds(command) for command in analysis.commands}
         self.text = ShellText(analysis, deeds, judge.caller, judge.places)
+        self._stakes = Stakes(judge)
         self._leniency = Leniency(self.text)
         self._excused: dict[RuleId, Container[Command]] = {}
         self._exempt: dict[Command, tuple[Layer, ...]] = {}
@@ -55,6 +58,7 @@ class ShellJudge:
                 judge.add_entries(capped(match, _at_most(command)) for match in entries.matches)
                 self._exempt[command] = entries.exempt
             self._command(command, deeds)
+        judge_undos(self.text, judge, self._actor)
         for rule, check in _TEXT_CHECKS:
             for culprit, phrase in check(self.text):
                 self.stop(rule.id, culprit, phrase)
@@ -66,7 +70,7 @@ class ShellJudge:
             self._judge.add(RULES[rule], self._actor(command), phrase, lambda: self._stopped(command), remedy=remedy)
 
     def _command(self, command: Command, deeds: Deeds) -> None:
-        for harm in deeds.harms:
+        for harm in self._stakes.harms(deeds):
             self.stop(harm.rule, command, harm.says, harm.remedy)
         for query in deeds.queries:
             if phrase := query.harm:
@@ -105,7 +109,8 @@ class ShellJudge:
                 self._excused[rule.id] = rule.excuses(self.text)
             return command in self._excused.get(rule.id, ())
 
-        return Actor(lambda: self._name(command), self._exempt.get(command, ()), excused, _at_most(command))
+        exempt = self._exempt.get(command, ())
+        return Actor(lambda: self._name(command), exempt, excused, _at_most(command), writer=command)
 
     def _name(self, command: Command) -> str:
         """A reason is logged, so of a file's content it shows no more than a program's name."""

@@ -60,7 +60,8 @@ def _read(machine: Machine, text: str) -> Analysis:
         context.give_up("it has too many parts that cannot be known")
     files = context.files.items()
     written = {path: context.holes.word(text).text for (remote, path), text in files if not remote}
-    return Analysis(tuple(context.commands), tuple(context.unreadable), machine.fork_bomb, ends_in, written)
+    commands, captured = tuple(context.commands), frozenset(context.captured)
+    return Analysis(commands, tuple(context.unreadable), machine.fork_bomb, ends_in, captured, written)
 
 
 def _follow(machine: Machine, text: str) -> None:
@@ -76,5 +77,6 @@ def _both(bash: Analysis, zsh: Analysis) -> Analysis:
         tuple(dict.fromkeys(bash.unreadable + zsh.unreadable)),
         bash.fork_bomb or zsh.fork_bomb,
         tuple(dict.fromkeys(bash.ends_in + zsh.ends_in)),
+        bash.captured | zsh.captured,
         {**zsh.written, **bash.written},
     )

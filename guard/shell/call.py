@@ -124,6 +124,7 @@ class Context:
     ambiguous: bool = False
     """The two differ."""
     commands: list[Command] = field(default_factory=list)
+    captured: set[Command] = field(default_factory=set)
     holes: Holes = field(default_factory=Holes)
     files: dict[tuple[bool, str], str] = field(default_factory=dict)
     """What the text itself has written, by `file_key`."""

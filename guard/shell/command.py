@@ -53,6 +53,8 @@ class Redirect:
     target: Word
     mutes: bool = False
     """It sends the standard output to `/dev/null`, and no later redirection takes that back."""
+    takes_output: bool = False
+    """It is the standard output that goes there."""
 
 
 @frozen()
@@ -108,7 +110,7 @@ class Command:
     or_cwd: str | None = None
     """Where it runs instead, because the `cd` before it names a folder that is not there."""
     within: ScriptFile | None = None
-    captured: bool = False
+    diverted: bool = False
     """In a script file: its output goes to another command, a variable or a file, and is not the script's own."""
 
     @property
@@ -128,5 +130,7 @@ class Analysis:
     fork_bomb: bool = False
     ends_in: tuple[str | None, ...] = ()
     """Each folder that the shell may be in afterwards. None is one that cannot be known."""
+    captured: frozenset[Command] = frozenset()
+    """The commands whose output a `$(…)` takes."""
     written: Mapping[str, str] = field(default_factory=dict)
     """By path, what the text puts into files on this machine. Parts that cannot be known stay as written."""

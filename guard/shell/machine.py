@@ -253,6 +253,7 @@ class Machine:
         known = stream.text is not None or stream.paths is not None
         content = self.context.read(stream) if known else holes.unknown(part.written, stream.sources)
         if part.opener == "$(":
+            self.context.captured.update(stream.sources)
             return content.rstrip("\n").replace("\0", "")
         mark = holes.mark(Hole("/dev/fd/63", stream.sources, content=content))
         if part.opener == ">(" and not isinstance(part.body, str):

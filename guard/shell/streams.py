@@ -65,7 +65,7 @@ def _open(wiring: Wiring, redirection: Redirection, path: str, call: Call, conte
     if operator != "<":
         appends = operator.endswith((">>", "<>"))
         wiring.redirects.append(
-            Redirect("append" if appends else "write", target, takes_output and path == "/dev/null")
+            Redirect("append" if appends else "write", target, takes_output and path == "/dev/null", takes_output)
         )
         if takes_output and path not in ("/dev/stdout", "/dev/stderr", "/dev/fd/1"):
             wiring.saved_to, wiring.appends = path, appends
