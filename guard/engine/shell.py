@@ -15,13 +15,12 @@ from guard.engine.stakes import Stakes
 from guard.engine.undoing import judge_undos
 from guard.model import RuleId, Shell, Verdict
 from guard.policy.layers import Entries, Layer, Policy
-from guard.programs.access import EXPOSING, REMOVING, WRITING, Access
+from guard.programs.access import EXPOSING, REMOVING, Access
 from guard.programs.deeds import Deeds
 from guard.programs.effects import Session, effects
 from guard.programs.files import redirections
 from guard.programs.hosts import over_ssh
 from guard.shell.analysis import analyse
-from guard.shell.call import resolve
 from guard.shell.command import Command
 
 _MAX_GLOBAL_WORDS = 16
@@ -92,13 +91,11 @@ class ShellJudge:
                 self._touch_from(command.or_cwd, access, command, stray)
 
     def _touch_from(self, cwd: str | None, access: Access, command: Command, actor: Actor) -> None:
-        judge, written = self._judge, self.text.analysis.written
-        text = written.get(resolve(cwd, access.word.text) or "") if written and access.op in WRITING else None
+        judge = self._judge
         for target in judge.resolver.targets(access, cwd, remote=command.remote):
             if command.within and target.zone is Zone.UNKNOWN and access.op not in EXPOSING:
                 continue
             target.login = access.remote or over_ssh(command)
-            target.content = None if text is None else text.encode(errors="replace")
             judge.target(target, actor)
 
     def _actor(self, command: Command) -> Actor:

@@ -58,10 +58,8 @@ def _read(machine: Machine, text: str) -> Analysis:
         raise too_deep() from None
     if context.holes.overflowed:
         context.give_up("it has too many parts that cannot be known")
-    files = context.files.items()
-    written = {path: context.holes.word(text).text for (remote, path), text in files if not remote}
     commands, captured = tuple(context.commands), frozenset(context.captured)
-    return Analysis(commands, tuple(context.unreadable), machine.fork_bomb, ends_in, captured, written)
+    return Analysis(commands, tuple(context.unreadable), machine.fork_bomb, ends_in, captured)
 
 
 def _follow(machine: Machine, text: str) -> None:
@@ -78,5 +76,4 @@ def _both(bash: Analysis, zsh: Analysis) -> Analysis:
         bash.fork_bomb or zsh.fork_bomb,
         tuple(dict.fromkeys(bash.ends_in + zsh.ends_in)),
         bash.captured | zsh.captured,
-        {**zsh.written, **bash.written},
     )

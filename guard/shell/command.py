@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import field
 from typing import Literal
 
@@ -132,5 +131,3 @@ class Analysis:
     """Each folder that the shell may be in afterwards. None is one that cannot be known."""
     captured: frozenset[Command] = frozenset()
     """The commands whose output a `$(…)` takes."""
-    written: Mapping[str, str] = field(default_factory=dict)
-    """By path, what the text puts into files on this machine. Parts that cannot be known stay as written."""
