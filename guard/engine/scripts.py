@@ -13,9 +13,9 @@ from guard.model import KIB, MAX_COMMAND, MIB, GuardError, RuleId
 from guard.programs.access import Op
 from guard.programs.calls import is_a
 from guard.programs.flow import Trace
+from guard.programs.rebuildable import REBUILDABLE
 from guard.programs.spec import Trait
 from guard.repository import find_repository
-from guard.repository.rebuildable import REBUILDABLE
 from guard.shell.command import Command, Word
 from guard.shell.disk import UnreadableError
 from guard.text import encoding_of, read_bytes
