@@ -153,4 +153,7 @@ class PolicyFile(Section):
 
 def json_schema() -> dict[str, object]:
     """For editors: `policy/mcp-policy.schema.json`."""
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **PolicyFile.model_json_schema()}
+    from guard.policy.described import Described
+
+    schema = PolicyFile.model_json_schema(schema_generator=Described)
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}

@@ -10,7 +10,28 @@ from guard.preview.draft import draft_policy
 from guard.preview.lint import lint
 from guard.project.snapshot import load_snapshot
 
-ODD = ["", " ", "*", "?", "-", "--", "''", "\\\n", "!", "/", "~", ".", "[", "a:", "://", "0", "²", "\0", "\ud800", "{x}"]
+ODD = [
+    "",
+    " ",
+    "*",
+    "?",
+    "-",
+    "--",
+    "''",
+    "\\\n",
+    "!",
+    "/",
+    "~",
+    ".",
+    "[",
+    "a:",
+    "://",
+    "0",
+    "²",
+    "\0",
+    "\ud800",
+    "{x}",
+]
 TEXT = st.sampled_from([*ODD, "push", "run", "git", "-f", "a.0", "https://*.example.com/*"])
 VALUE = st.recursive(
     TEXT | st.sampled_from([True, False, None, 0, 1.5, 10**30]),
