@@ -27,8 +27,8 @@ _RESTRAINT = re.compile(
 )
 _LICENCE = re.compile(rf"{_PREFIX}(?:{_RISKY}){_YES}|cap-add=.+")
 _LIMITING = frozenset(
-    "allow allowed deny denied block blocked exclude excluded only readonly restrict restricted "
-    "limit max mode root roots tools toolsets scope scopes disable disabled safe sandbox filter verify require dry".split()
+    "allow allowed deny denied block blocked exclude excluded only readonly restrict restricted limit max mode "
+    "root roots tools toolsets scope scopes disable disabled safe sandbox filter verify require dry".split()
 )
 _NEUTRAL = ("-y", "--yes", "-q", "--quiet", "--rm", "--")
 _SWITCH_VALUES = ("true", "false", "0", "1", "yes", "no", "on", "off")
