@@ -103,11 +103,13 @@ def catalog_files(home: str, folders: Sequence[str]) -> tuple[str, ...]:
     return tuple(place.path for place in _places(home, folders))
 
 
-def load_catalog(home: str, folders: Sequence[str], policy: Policy) -> Catalog:
-    """Never raises: what cannot be read is in `errors`."""
+def load_catalog(
+    home: str, folders: Sequence[str], policy: Policy, known: Mapping[str, Config] | None = None
+) -> Catalog:
+    """Never raises: what cannot be read is in `errors`. `known` are files that were read already, for all projects."""
     # Claude Code files a linked work tree's servers under the main one.
     projects = dict.fromkeys([*reversed(folders), *policy.roots[:1]] if folders else [home])
-    configs = [config for place in _places(home, folders) if (config := _read_settled(place, list(projects)))]
+    configs = [config for place in _places(home, folders) if (config := _config(place, list(projects), known or {}))]
     # An empty file, which Cursor creates by itself, starts nothing.
     problems = [(config.place, error) for config in configs if not config.blank for error in config.errors]
     personal = personal_servers(configs)
@@ -124,6 +126,13 @@ def load_catalog(home: str, folders: Sequence[str], policy: Policy) -> Catalog:
 
 def _places(home: str, folders: Sequence[str]) -> list[Place]:
     return [place for place in opened_in(home, folders) if not AGENTS.keys().isdisjoint(place.readers)]
+
+
+def _config(place: Place, projects: Sequence[str], known: Mapping[str, Config]) -> Config | None:
+    if (config := known.get(place.path)) is None:
+        return _read_settled(place, projects)
+    local = [one for folder in projects for one in config.servers if one.scope == "local" and one.base == folder]
+    return replace(config, servers=(*local, *(one for one in config.servers if one.scope != "local")))
 
 
 def _read_settled(place: Place, projects: Sequence[str]) -> Config | None:
