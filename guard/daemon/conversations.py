@@ -46,7 +46,8 @@ class Conversations:
     def recall(self, event: Event, call: str, snapshot: Snapshot) -> Turn:
         """`call` is the id that all events of one call share: a call does not come after itself."""
         conversation, parent = event.conversation, event.parent
-        if not snapshot.policy.watch:
+        # A first `after` may be saved in mid-conversation. Only a command's effects cost too much to keep for that.
+        if not snapshot.policy.watch and not (event.use and event.use.kind in ("fetch", "mcp")):
             return Turn()
         if not conversation:
             return Turn(UNKNOWN)

@@ -87,7 +87,7 @@ def _tool(decision: Decision, broken: Collection[str]) -> Verdict:
 def _shell_verdict(action: Shell, files: Sequence[FileEffect], broken: Collection[str], snapshot: Snapshot) -> Verdict:
     project = snapshot.project
     try:
-        analysis = analyse(action.command, cwd=action.cwd, home=project.home, root=project.root)
+        analysis = analyse(action.command, cwd=action.cwd, home=project.home, root=project.root, dialect=action.dialect)
     except GuardError:
         return Verdict.DENY
     edits = any(effect.kind == "write" and _is_in(effect, broken) for effect in files)

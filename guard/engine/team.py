@@ -110,12 +110,12 @@ class Inquiry:
         rule, door, places = hit.rule, self._effects.door, Places(self._snapshot.project)
         verdict = min(rule.verdict or Verdict.ALLOW, Verdict.DENY if hit.now == after == YES else Verdict.ASK)
         advice = as_advice(rule.written.reason) if rule.written.reason else _ADVICE[verdict]
-        reason = f"this call {described(hit.effect, door, places)}, {_objection(hit, after)}. {advice}".rstrip()
+        reason = f"this call {described(hit.effect, door, places)}. {_objection(hit, after)} {advice}".rstrip()
         change = excepting(rule.id, hit.effect, door, places) or f'remove "{rule.id}" from rules'
         return self._policy.entry(hit.layer, rule.id, verdict, reason, change)
 
 
-_SAYS = {Verdict.DENY: "forbids", Verdict.ASK: "wants the user's consent to", Verdict.ALLOW: "marks in the log"}
+_SAYS = {Verdict.DENY: "forbids", Verdict.ASK: "asks for the user's consent to", Verdict.ALLOW: "logs"}
 _ADVICE = {
     Verdict.DENY: "Do without it, or ask the user to do it.",
     Verdict.ASK: "Say why it is needed.",
@@ -124,9 +124,10 @@ _ADVICE = {
 
 
 def _objection(hit: Hit, after: Truth) -> str:
-    says = f"{hit.layer.path} {_SAYS[hit.rule.verdict or Verdict.ALLOW]}"
+    file, verdict = hit.layer.path, hit.rule.verdict or Verdict.ALLOW
     if hit.now is MAYBE:
-        return f"and it cannot be known beforehand whether that is what {says}"
+        return f"Whether the rule in {file} covers that cannot be known before it runs."
+    says = f"{file} {_SAYS[verdict]} that"
     if after is MAYBE:
-        return f"which {says} after certain calls, and it is not known whether this conversation made one"
-    return f"which {says}{'' if hit.rule.after is None else ' after what this conversation did earlier'}"
+        return f"{says} after certain calls, and it is not known whether this conversation made one."
+    return f"{says}." if hit.rule.after is None else f"{says}, after what this conversation did earlier."

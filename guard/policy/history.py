@@ -44,4 +44,4 @@ def held(matcher: Matcher, truth: Truth) -> str:
 
 
 def seen(kind: EffectKind, watch: str) -> str:
-    return f"{kind}@{watch}"
+    return f"{kind}@{watch or '0' * 12}"

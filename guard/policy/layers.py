@@ -169,7 +169,7 @@ class Policy:
 
     @cached_property
     def watch(self) -> str:
-        """Names the set of `after` conditions. Empty if there are none, and then no history is needed."""
+        """Names the set of `after` conditions. Empty if there are none."""
         digests = sorted({digest for layer in self.layers for digest in layer.rules.afters})
         return hashlib.sha256(" ".join(digests).encode()).hexdigest()[:12] if digests else ""
 

@@ -119,10 +119,22 @@ def test_no_value_is_kept_and_repeats_add_nothing(talk):
     assert "example" not in kept
 
 
-def test_a_policy_without_after_keeps_no_state(talk, world):
-    world.policy(rules={"team.web": {"verdict": "ask", "when": {"effect": "request"}}})
-    talk.call("a", PAGE)
-    assert talk.files == []
+def test_a_first_after_knows_of_earlier_fetches_and_commands_keep_no_state_for_it(world):
+    world.policy()
+    world.claude("Bash", command="ls")
+    assert not (world.state / "conversations").exists()
+    world.claude("WebFetch", url=PAGE.url)
+    world.policy(rules={"team.after": AFTER_WEB | {"after": {"effect": "request"}}})
+    assert world.claude("Write", file_path="a.txt", content="").verdict == "deny"
+
+
+def test_a_subagent_of_copilot_shares_its_parents_history(world):
+    world.policy(rules={"team.after": AFTER_WEB})
+    copilot = {"timestamp": "2026-12-01T10:00:00Z", "tool_use_id": ..., "permission_mode": ...}
+    child = {"session_id": "child", "agent_id": "child", "parent_agent_id": world.conversation}
+    world.send("PreToolUse", tool_name="WebFetch", tool_input={"url": PAGE.url}, **copilot, **child)
+    assert world.records("verdict")[0]["agent"] == "copilot"
+    assert world.claude("Write", file_path="a.txt", content="").verdict == "deny"
 
 
 def test_a_history_that_cannot_be_kept_stops_the_call(talk, world):

@@ -12,7 +12,7 @@ PAGE = Fetch("https://example.com/")
 
 def test_a_refusal_names_the_rule_the_effect_the_file_and_the_teams_reason(world):
     file = world.policy(rules={"team.web": WEB | {"reason": "Use the\nmirror.\x1b[2J"}})
-    expected = f'team.web: this call sends a request to "example.com", which {file} forbids. Use the mirror.\\x1b[2J'
+    expected = f'team.web: this call sends a request to "example.com". {file} forbids that. Use the mirror.\\x1b[2J'
     assert judged(world, PAGE).reason == expected
 
 
