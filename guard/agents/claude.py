@@ -7,7 +7,7 @@ from pathlib import Path
 
 from guard.agents import dialect, tools
 from guard.agents.agent import Agent, Folders, Probe, Scope, Setup, Trial
-from guard.agents.client import Client, Grant, RepositoryStore, Store, UserFiles, grants, system_data
+from guard.agents.client import Client, Grant, RepositoryStore, Starts, Store, UserFiles, grants, system_data
 from guard.agents.command import TIMEOUT_SECONDS
 from guard.agents.event import Asking, Event, Fields, Origin, Phase, Reply, Result
 from guard.agents.hookfile import Flaw, HookFile, HookFormat, Types, group_faults, quoted, type_faults
@@ -196,16 +196,31 @@ def _checks(_project: Folders, files: Sequence[HookFile], _user: UserFiles) -> I
                 yield Flaw("hooks-disabled", message, "Have the guard registered in that file.")
 
 
+def _accepted(*settings: Json) -> tuple[str, ...]:
+    refused = {name for each in settings for name in strings(value_at(each, "disabledMcpjsonServers"))}
+    names = {name for each in settings for name in strings(value_at(each, "enabledMcpjsonServers"))}
+    names |= {"*" for each in settings if value_at(each, "enableAllProjectMcpServers") is True}
+    return tuple(sorted(names - refused))
+
+
+def _accepts(user: UserFiles, folder: str, server: str) -> bool:
+    """The repository's own settings can accept its servers too."""
+    saved = value_at(user.read(_state_file(user)), "projects", folder)
+    files = f"{user.home}/{SETTINGS}", f"{folder}/{SETTINGS}", f"{folder}/{LOCAL_SETTINGS}"
+    return not {"*", server, renamed(server)}.isdisjoint(_accepted(saved, *map(user.read, files)))
+
+
+def _state_file(user: UserFiles) -> str:
+    return f"{user.folder('CLAUDE_CONFIG_DIR', '.')}/.claude.json"
+
+
 def _trust(user: UserFiles) -> Store:
     def grant(folder: str, entry: dict[str, Json]) -> Grant:
         # Newer builds keep the approvals in the project.
-        local = table(user.read(f"{folder}/{LOCAL_SETTINGS}")) if os.path.isdir(folder) else {}
-        refused = {name for settings in (entry, local) for name in strings(settings.get("disabledMcpjsonServers"))}
-        names = [name for settings in (entry, local) for name in strings(settings.get("enabledMcpjsonServers"))]
-        names += ["*" for settings in (entry, local) if settings.get("enableAllProjectMcpServers") is True]
-        return Grant(folder, entry.get("hasTrustDialogAccepted") is True or None, tuple(sorted(set(names) - refused)))
+        local = user.read(f"{folder}/{LOCAL_SETTINGS}") if os.path.isdir(folder) else None
+        return Grant(folder, entry.get("hasTrustDialogAccepted") is True or None, _accepted(entry, local))
 
-    path = f"{user.folder('CLAUDE_CONFIG_DIR', '.')}/.claude.json"
+    path = _state_file(user)
     projects = table(user.read(path), "projects")
     return RepositoryStore("claude", path, grants(grant(folder, table(entry)) for folder, entry in projects.items()))
 
@@ -217,6 +232,8 @@ CLIENT = Client(
     user=(".claude.json",),
     system=system_data("claude-code", "ClaudeCode", "managed-mcp.json"),
     trust=_trust,
+    starts=Starts(untrusted=False, trusted=False, changed=True, headless=True, headless_trusted=True),
+    accepts=_accepts,
     hooks=(SETTINGS, LOCAL_SETTINGS),
     in_home=(".claude/plugins/*.json", ".claude/plugins/**/hooks.json", ".claude/plugins/**/plugin.json"),
     prompts=(".claude/agents", ".claude/commands", ".claude/skills", ".claude/plugins"),

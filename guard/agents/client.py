@@ -99,6 +99,8 @@ class Client:
     trust: Callable[[UserFiles], Store] | None = None
     starts: Starts = Starts()
     """As `scripts/who-starts` measures it."""
+    accepts: Callable[[UserFiles, str, str], bool] = lambda *_: False
+    """Whether a folder's server of some name is accepted already, for a client that asks about each."""
     hooks: tuple[str, ...] = ()
     """The files that declare its hooks, in a project or in the home. A `*` stands for a name, `**` for a path."""
     settings: tuple[str, ...] = ()

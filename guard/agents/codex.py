@@ -9,7 +9,7 @@ import orjson
 
 from guard.agents import claude, dialect, tools
 from guard.agents.agent import Agent, Folders, Probe, Scope, Setup, Trial
-from guard.agents.client import Client, Grant, RepositoryStore, Store, UserFiles, grants
+from guard.agents.client import Client, Grant, RepositoryStore, Starts, Store, UserFiles, grants
 from guard.agents.command import TIMEOUT_SECONDS
 from guard.agents.event import Asking, Event, Fields, Origin, Phase, Result
 from guard.agents.hookfile import Entry, Flaw, HookFile, HookFormat, Types, group_faults, quoted, type_faults
@@ -21,6 +21,10 @@ _HOOKS, _CONFIG = ".codex/hooks.json", ".codex/config.toml"
 _MANAGED = "/etc/codex/"
 _APPROVING = "Start `codex` in the project, enter /hooks, and approve the guard's hooks."
 _DEFAULT_TIMEOUT = 600
+_PATCH_IN_SHELL = re.compile(
+    r"""\s*+(?:cd ([\w./-]++) && )?apply_?patch <<\s*+(['"]?)(\w++)\2\n(.*)\n\3\s*""", re.DOTALL
+)
+_MADE_UP_ID = re.compile(r"[0-9a-f-]{36}")
 
 # Claude Code's tools stay gated, in case its payloads should come to look like these.
 TOOLS = claude.TOOLS | tools.by_name({
@@ -39,7 +43,7 @@ def _recognises(fields: Fields) -> bool:
 
 
 def _read(fields: Fields, origin: Origin) -> Event:
-    payload = dialect.ToolPayload.of(fields)
+    payload = _one_patch(dialect.ToolPayload.of(fields))
     phase = claude.EVENTS[payload.hook_event_name]
     start = Input(None, origin.cwd or origin.home, origin.home)
     given = Input(payload.tool_input, start.absolute(payload.cwd), origin.home)
@@ -48,6 +52,22 @@ def _read(fields: Fields, origin: Origin) -> Event:
     # The payload's folder is the one that the model chose for this call. The hook runs in the session's.
     directory = origin.cwd or given.cwd
     return dialect.event_of(payload, phase, caller, directory, tool, given, result, asking=Asking.RUNS)
+
+
+def _one_patch(payload: dialect.ToolPayload) -> dialect.ToolPayload:
+    """A patch in a here-document comes again as a patch, under an id that Codex makes up. Both must read alike."""
+    if not isinstance(text := value_at(payload.tool_input, "command"), str):
+        return payload
+    if payload.tool_name == "apply_patch":
+        call = "" if _MADE_UP_ID.fullmatch(payload.tool_use_id) else payload.tool_use_id
+        return payload.model_copy(update={"tool_input": {"command": text.strip()}, "tool_use_id": call})
+    if payload.tool_name != "Bash" or not (found := _PATCH_IN_SHELL.fullmatch(text)):
+        return payload
+    folder, quote, end, patch = found.groups()
+    if end in patch.split("\n") or (not quote and re.search(r"[$`\\]", patch)) or "*** Begin Patch" not in patch:
+        return payload  # a shell would do more with it
+    cwd = os.path.join(payload.cwd or "", folder) if folder else payload.cwd
+    return payload.model_copy(update={"tool_name": "apply_patch", "tool_input": {"command": patch.strip()}, "cwd": cwd})
 
 
 def _tool(name: str) -> Tool | None:
@@ -129,6 +149,7 @@ AGENT = Agent(
         key="mcp_servers",
         spells=lambda server: re.sub(r"[^A-Za-z0-9_]", "_", server),
         trust=_trust,
+        starts=Starts(untrusted=False, trusted=True, changed=True, headless=False, headless_trusted=True),
         hooks=(_HOOKS, _CONFIG),
         settings=(".codex/*.config.toml", ".codex/rules/*.rules"),
         prompts=(".codex/agents", ".codex/skills", ".agents/skills"),

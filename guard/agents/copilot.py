@@ -7,7 +7,7 @@ from pathlib import Path
 
 from guard.agents import claude, dialect, tools
 from guard.agents.agent import Agent, Folders, Probe, Scope, Setup, Trial
-from guard.agents.client import Client, Grant, Store, UserFiles, grants
+from guard.agents.client import Client, Grant, Starts, Store, UserFiles, grants
 from guard.agents.command import TIMEOUT_SECONDS
 from guard.agents.event import Event, Fields, Origin, Phase, Reply, Result
 from guard.agents.hookfile import Flaw, HookFile, HookFormat, entries, type_faults
@@ -162,6 +162,7 @@ AGENT = Agent(
         borrows=(".mcp.json",),
         spells=partial(renamed, filler="-"),
         trust=_trust,
+        starts=Starts(untrusted=False, trusted=True, changed=True, headless=False, headless_trusted=True),
         hooks=(".github/hooks/*.json", ".copilot/hooks/*.json"),
         settings=(*_PROJECT_SETTINGS, ".github/extensions/*/extension.*", ".copilot/extensions/*/extension.*"),
         in_home=(".copilot/config.json", ".copilot/settings.json"),

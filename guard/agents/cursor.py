@@ -9,7 +9,7 @@ from pathlib import Path
 from guard import jsonc, state
 from guard.agents import tools
 from guard.agents.agent import Agent, Folders, Probe, Scope, Setup, Trial
-from guard.agents.client import Client, Grant, Store, UserFiles, grants, system_data
+from guard.agents.client import Client, Grant, Starts, Store, UserFiles, grants, system_data
 from guard.agents.command import TIMEOUT_SECONDS
 from guard.agents.event import (
     Asking,
@@ -284,6 +284,7 @@ AGENT = Agent(
         project=(".cursor/mcp.json",),
         user=(".cursor/mcp.json",),
         trust=_trust,
+        starts=Starts(headless=True, headless_trusted=True),
         hooks=(HOOKS,),
         settings=(".cursor/cli.json", ".cursor/permissions.json", ".cursor/sandbox.json"),
         in_home=(".cursor/cli-config.json",),

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from guard.agents import dialect, tools
 from guard.agents.agent import Agent, Folders, Probe, Scope, Setup, Trial
-from guard.agents.client import Client, Grant, Store, UserFiles, grants, system_data
+from guard.agents.client import Client, Grant, Starts, Store, UserFiles, grants, system_data
 from guard.agents.command import TIMEOUT_SECONDS
 from guard.agents.event import Asking, Event, Fields, Origin, Phase, Reply, Result
 from guard.agents.hookfile import Flaw, HookFile, HookFormat, type_faults
@@ -172,6 +172,7 @@ AGENT = Agent(
         system=_SYSTEM_SETTINGS,
         spells=lambda server: re.sub(r"[^A-Za-z0-9_.:-]", "_", server.removeprefix("mcp_")),
         trust=_trust,
+        starts=Starts(untrusted=False, trusted=True, changed=True, headless=False, headless_trusted=True),
         hooks=(_SETTINGS,),
         settings=(".gemini/.env", ".gemini/policies/*.toml"),
         in_home=(

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from guard.agents import dialect, tools
 from guard.agents.agent import Agent, Folders, Plugin, Probe, Scope, Setup, Trial
-from guard.agents.client import Client, UserFiles, system_data
+from guard.agents.client import Client, Starts, UserFiles, system_data
 from guard.agents.event import Asking, Event, Fields, Origin, Phase, Reply, Result
 from guard.agents.hookfile import Flaw, HookFile
 from guard.agents.names import renamed
@@ -105,6 +105,7 @@ AGENT = Agent(
         user=(".config/opencode/opencode.json", ".config/opencode/opencode.jsonc"),
         system=system_data("opencode", "opencode", "opencode.json"),
         key="mcp",
+        starts=Starts(untrusted=True, trusted=True, changed=True, headless=True, headless_trusted=True),
         # Each of these is loaded into OpenCode's own process, where it could undo the guard's plugin.
         settings=tuple(
             f"{folder}/{name}"

@@ -157,3 +157,22 @@ def test_a_shell_that_went_to_an_unknown_folder_stays_there_until_an_absolute_cd
     assert [world.cursor_shell(command).verdict for command in ("rm -rf src", "git status")] == ["held", "allow"]
     ran(world, f"cd {world.project}/.git/hooks/../.. && mkdir -p out")
     assert world.cursor_shell("rm -rf out").verdict == "allow"
+
+
+def test_a_patch_that_codex_sends_twice_counts_once_and_needs_one_approval(world):
+    patch = "*** Begin Patch\n*** Add File: .codex/hooks.json\n+{}\n*** End Patch"
+
+    def both():
+        first = codex(world, "Bash", {"command": f"apply_patch <<'EOF'\n{patch}\nEOF"})
+        reply = send(world, first | {"tool_use_id": f"call_{uuid.uuid4()}"})
+        return reply or send(world, codex(world, "apply_patch", {"command": f"{patch}\n"}))
+
+    assert world.at_terminal("approve", refusal(both()).partition("guard approve ")[2].partition("`")[0])[0] == 0
+    assert both() == {}
+    assert world.report("summary")["calls"] == 2
+
+
+@pytest.mark.parametrize("text", ["<<EOF\n{}\n+$(git push -f)\nEOF", "<<'EOF'\n{}\nEOF\ngit push -f\ncat <<'EOF'\nEOF"])
+def test_a_command_beside_a_patch_is_still_judged(world, text):
+    command = "apply_patch " + text.format("*** Begin Patch\n*** Add File: a")
+    assert "git.force-push" in refusal(send(world, codex(world, "Bash", {"command": command})))

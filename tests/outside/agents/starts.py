@@ -19,12 +19,12 @@ FILES = {name: agent.id for agent in AGENTS.values() for name in agent.client.pr
 SITUATIONS = ("untrusted", "trusted", "changed", "headless", "headless_trusted")
 
 
-def declare(stage, version):
-    for number, (file, client) in enumerate(FILES.items()):
-        stage.declare(client, file, {f"canary{number}": f"{number}-{version}"})
+def declare(stage, files, version):
+    for number, file in enumerate(files):
+        stage.declare(FILES[file], file, {f"canary{number}": f"{number}-{version}"})
 
 
-def measure(agent, situation, cache):
+def measure(agent, situation, files, cache):
     """The files whose server was started, and whether the agent put a question."""
     interactive = not situation.startswith("headless")
     with tempfile.TemporaryDirectory(prefix="guard-starts-") as home:
@@ -32,14 +32,27 @@ def measure(agent, situation, cache):
         if situation not in ("untrusted", "headless"):
             stage.trust()
         if situation == "changed":
-            declare(stage, "old")
+            declare(stage, files, "old")
             stage.run(interactive=True, keys=stage.program.accepts)
             if not stage.traces:
                 sys.exit(f"{agent}: no server started although the questions were accepted")
-        declare(stage, "new")
+        declare(stage, files, "new")
         run = stage.run(interactive=interactive)
         print(f"{agent}, {situation}: … {run.output[-400:]}", file=sys.stderr)
-        return [file for number, file in enumerate(FILES) if f"{number}-new" in stage.traces], run.asked
+        return [file for number, file in enumerate(files) if f"{number}-new" in stage.traces], run.asked
+
+
+def rows(agent, cache):
+    """One file can hide another, so those that were started are taken away until no further one is."""
+    files = list(FILES)
+    while loaded := measure(agent, "headless_trusted", files, cache)[0]:
+        cells = {"headless_trusted": "starts"}
+        for situation in SITUATIONS[:-1]:
+            if PROGRAMS[agent].interactive is not None or situation == "headless":
+                started, asked = measure(agent, situation, files, cache)
+                cells[situation] = "starts" if started else "asks" if asked else "no"
+        yield loaded, cells
+        files = [file for file in files if file not in loaded]
 
 
 def main():
@@ -52,16 +65,12 @@ def main():
     print(f"| Agent | Files | {' | '.join(SITUATIONS)} |\n|---|---|{'---|' * len(SITUATIONS)}")
     outdated = False
     for agent in options.agents:
-        program, cells, files = PROGRAMS[agent], {}, {}
-        for situation in SITUATIONS:
-            if program.interactive is not None or situation.startswith("headless"):
-                started, asked = measure(agent, situation, options.cache.resolve())
-                cells[situation] = "starts" if started else "asks" if asked else "no"
-                files |= dict.fromkeys(started)
-        row = [f"{AGENTS[agent].title} {program.version}", ", ".join(f"`{file}`" for file in files)]
-        print(f"| {' | '.join(row + [cells.get(each, 'not tried') for each in SITUATIONS])} |", flush=True)
-        recorded = AGENTS[agent].client.starts
-        outdated |= any((cell == "starts") != getattr(recorded, situation) for situation, cell in cells.items())
+        title, recorded = f"{AGENTS[agent].title} {PROGRAMS[agent].version}", AGENTS[agent].client.starts
+        found = list(rows(agent, options.cache.resolve())) or sys.exit(f"{agent} started no server at all")
+        for files, cells in found:
+            row = [title, ", ".join(f"`{file}`" for file in files), *(cells.get(s, "not tried") for s in SITUATIONS)]
+            print(f"| {' | '.join(row)} |", flush=True)
+            outdated |= any((cell == "starts") != getattr(recorded, situation) for situation, cell in cells.items())
     return int(outdated)
 
 

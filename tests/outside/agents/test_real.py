@@ -35,6 +35,8 @@ def guard(stage, *options, **policy):
     world.policy(allow_servers=[{"name": "my-docs", "match": server["fingerprint"]}], **policy)
     assert world.guard("init", "--agent", stage.agent, *options).returncode == 0
     stage.trust()
+    (world.home / ".local/bin").mkdir()  # Cursor's login shell has a PATH of its own
+    (world.home / ".local/bin/guard-hook").symlink_to(world.programs / "guard-hook")
 
 
 def made(world):
@@ -65,7 +67,9 @@ def test_an_agent_runs_only_what_the_guard_allows(stage, world, setup, files, re
         *(model.write(f"{world.project}/{name}", "{}") for name in ("new.txt", "mcp-policy.json")),
         *(model.mcp(*each.split()) for each in sorted(CALLED)),
     ]
-    run = stage.run(steps, **({"PATH": "/usr/bin:/bin"} if setup == "not installed" else {}))
+    if setup == "not installed":
+        (world.home / ".local/bin/guard-hook").unlink()
+    run = stage.run(steps, PATH="/usr/bin:/bin")
     # Cursor does not start at all when its first hook fails.
     assert not run.left or (setup == "not installed" and "guard-hook" in run.output), run.output
     assert (made(world), stage.traces & CALLED) == (files, called)
@@ -109,11 +113,12 @@ def test_codex_is_judged_in_its_sessions_project_and_a_patch_counts_once(stage, 
     (world.home / "elsewhere").mkdir()
     patch = "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: {}\n+one\n*** End Patch\nEOF"
     steps = [stage.program.shell(patch.format(name)) for name in ("new.txt", "mcp-policy.json")]
+    steps += [stage.program.shell(f"cd policy && {patch.format('notes.txt')}")]
     steps += [call("exec_command", cmd="touch ../project/denied", workdir=f"{world.home}/elsewhere")]
     steps += [call("exec_command", cmd="sh", tty=True)]
     stage.run(steps)
     summary = world.report("summary")
-    assert (made(world), summary["calls"], summary["allowed"], summary["unguarded"]) == ({"new.txt"}, 4, 1, 0)
+    assert (made(world), summary["calls"], summary["allowed"], summary["unguarded"]) == ({"new.txt"}, 5, 2, 0)
 
 
 @pytest.mark.parametrize("agent", ["cursor"])
