@@ -7,10 +7,12 @@ from collections.abc import Sequence, Set
 from guard.model import MAX_PAYLOAD, GuardError
 from guard.text import read_bytes
 
-RECENT_NS = 2_000_000_000
-SAVE_NS = 1_000_000_000
+SECOND_NS = 1_000_000_000
+COARSE_NS, FINE_NS = 2 * SECOND_NS, SECOND_NS // 20
+"""More than a tick of a file system's clock: of one that keeps whole seconds, and of any other."""
+SAVE_NS = SECOND_NS
 """How long an editor may take between emptying or moving a file and writing it."""
-PAUSE_NS = 100_000_000
+PAUSE_NS = SECOND_NS // 10
 """How long it may pause where nothing proves that a save is under way."""
 # Some C libraries and sandboxes refuse this flag, and then `access` says of every file that it is not there.
 _FOLLOW_LINKS = not os.access("/", os.F_OK, follow_symlinks=False)
@@ -32,7 +34,7 @@ def stamp(path: str) -> Stamp:
 class Observation:
     """Some files as they are now. Make it before reading them, so that no change can fall in between.
 
-    A file that changed in the last two seconds may change again and keep its stamp, so its bytes are compared too.
+    A file that changed within a tick may change again and keep its stamp, so its bytes are compared too.
     """
 
     def __init__(self, paths: Sequence[str]) -> None:
@@ -40,12 +42,13 @@ class Observation:
         now = time.time_ns()
         self.stamps = [stamp(path) for path in paths]
         self.changed_ns = max((seen[3] for seen in self.stamps if seen), default=0)
+        tick = FINE_NS if all(seen[3] % SECOND_NS for seen in self.stamps if seen) else COARSE_NS
         self._recent = {
             path: _digest(path)
             for path, seen in zip(paths, self.stamps, strict=True)
-            if seen and abs(now - seen[3]) < RECENT_NS
+            if seen and abs(now - seen[3]) < tick
         }
-        self._settles = now + RECENT_NS
+        self._settles = now + tick
 
     def holds(self) -> bool:
         settled = time.time_ns() > self._settles

@@ -105,17 +105,11 @@ class Snapshots:
             if (earlier := slot.servers) and _servers_hold(earlier, base, state):
                 return earlier.snapshot
             paths = [path for path in server_files(base.project) if path != self._claude.path]
-            loaded = _settled(paths, earlier, lambda files: self._read_servers(base, files))
+            loaded = _settled(paths, earlier, lambda files: _read_servers(base, files, state))
             if (record := audit_record(loaded.snapshot)) != slot.logged_audit:
                 self._journal.write(base.project.main, "audit", record)
             slot.servers, slot.logged_audit = loaded, record
         return loaded.snapshot
-
-    def _read_servers(self, base: Snapshot, files: Observation) -> _Loaded | None:
-        snapshot = self._claude.lighten(with_servers(base))
-        state = self._claude.current()
-        torn = state.servers is not None and not state.agrees(snapshot)
-        return None if torn or (snapshot.pins_problem and _is_fresh(files)) else _Loaded(snapshot, files, state)
 
 
 def _policy_holds(loaded: _Loaded, project: Project) -> bool:
@@ -132,6 +126,11 @@ def _servers_hold(loaded: _Loaded, base: Snapshot, state: Version) -> bool:
 def _read_policy(project: Project, files: Observation) -> _Loaded | None:
     snapshot = without_servers(project)
     return None if snapshot.problem and _is_fresh(files) else _Loaded(snapshot, files)
+
+
+def _read_servers(base: Snapshot, files: Observation, state: Version) -> _Loaded | None:
+    snapshot = with_servers(base, {state.path: state.config} if state.config else {})
+    return None if snapshot.pins_problem and _is_fresh(files) else _Loaded(snapshot, files, state)
 
 
 def _is_fresh(files: Observation) -> bool:

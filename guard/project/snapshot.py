@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from guard import state
 from guard.audit.catalog import Catalog, catalog_files, load_catalog
+from guard.configs.reader import Config
 from guard.model import GuardError
 from guard.policy.layers import Policy
 from guard.policy.lookup import load_layers, policy_sources
@@ -57,10 +58,11 @@ def without_servers(project: Project, policy: Policy | None = None) -> Snapshot:
     return Snapshot(project, policy, Catalog(), {}, problem, "the MCP configs and pins were not read")
 
 
-def with_servers(snapshot: Snapshot) -> Snapshot:
+def with_servers(snapshot: Snapshot, known: Mapping[str, Config] | None = None) -> Snapshot:
+    """`known` are configs that were read already, by their paths."""
     project = snapshot.project
     try:
         snapshot = replace(snapshot, pins=read_pins(pin_files(project)), pins_problem=None)
     except GuardError as error:
         snapshot = replace(snapshot, pins={}, pins_problem=str(error))
-    return replace(snapshot, catalog=load_catalog(project.home, project.folders, snapshot.policy))
+    return replace(snapshot, catalog=load_catalog(project.home, project.folders, snapshot.policy, known))

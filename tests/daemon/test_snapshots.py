@@ -8,6 +8,7 @@ import threading
 
 import pytest
 
+from guard.daemon.claude_state import LARGE
 from guard.daemon.snapshots import Snapshots
 from guard.journal.writer import Journal
 
@@ -20,9 +21,11 @@ def get(world):
     return lambda folder=world.project: snapshots.get(str(folder), servers=True)
 
 
-def test_claudes_state_file_reloads_only_a_project_whose_servers_changed(world, get):
+@pytest.mark.parametrize(("padding", "start"), [(0, ""), (LARGE, ""), (LARGE, "\ufeff// ours\n")])
+def test_claudes_state_file_reloads_only_a_project_whose_servers_changed(world, get, padding, start):
     def save(folder, **more):
-        world.write("../.claude.json", {"projects": {str(folder): {"mcpServers": DOCS}}, **more})
+        lists = {str(folder): {"mcpServers": DOCS, "history": "a" * padding}}
+        world.write("../.claude.json", start + json.dumps({"projects": lists, **more}))
 
     save(world.home / "other")
     first = get()
