@@ -1,6 +1,7 @@
-"""Many clients call through the real hook while policies are rewritten, and each verdict is checked against the truth.
+"""Many clients call through the real hook while files are saved, and each verdict is checked against the truth.
 
-One run kills the daemon at random. The other injects no fault, and crosses an idle exit, upgrades and a log rotation.
+Two builds share the calls. One run kills their daemons at random. The other injects no fault, and crosses an idle exit
+and two upgrades. Both rotate logs, and end by verifying the chains.
 """
 
 import argparse
@@ -8,6 +9,7 @@ import itertools
 import json
 import os
 import random
+import re
 import shutil
 import signal
 import subprocess
@@ -18,66 +20,82 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 
 import hatch_build
 from guard import state
+from guard.daemon import control
 from guard.journal.writer import ROTATE_BYTES
-from tests.measure import process
+from guard.undo.store import Store
+from tests.measure import process, traffic
 from tests.world import BIN, Answer, World, wait_for
 
-FAULTS = ("wrongly allowed", "not exactly one verdict", "not in the log")
-SPURIOUS = "spuriously denied"
-
-
-class Project:
-    """Version N of its policy allows the server sN alone, so every verdict shows which version gave it."""
-
-    def __init__(self, world, name):
-        self.root = world.home / name
-        self.root.mkdir()
-        self.begun = self.saved = 0
-        self.rewrite(in_place=False)
-
-    def rewrite(self, *, in_place):
-        self.begun += 1
-        path, draft = self.root / "mcp-policy.json", self.root / "draft"
-        (path if in_place else draft).write_text(json.dumps({"allow_servers": [f"s{self.begun}"]}))
-        if not in_place:
-            draft.replace(path)
-        self.saved = self.begun
+FAULTS = (
+    "wrongly allowed",
+    "wrongly stopped",
+    "not exactly one verdict",
+    "not in the log",
+    "not saved for undo",
+    "secrets shown or logged",
+    "breaks in the chain",
+)
 
 
 class Soak:
-    def __init__(self, world, *, projects, clients, seed, seconds):
+    def __init__(self, world, *, projects, clients, seed, seconds, state_mb, beside=None):
+        """`beside` is the folder of another installation's programs, which may be too old for a team's rules."""
         self.world, self.clients, self.seed = world, clients, seed
-        self.projects = [Project(world, f"p{number}") for number in range(projects)]
+        self.projects = [traffic.Project(world, f"p{n}", team_rules=not beside or n % 2) for n in range(projects)]
+        self.other = beside or build(world.home / "other")
+        self.history = json.dumps([{"display": "some words " * 8, "pasted": {}}] * int(state_mb * 8500))
+        self.save_state("rename")
         self.deadline = time.monotonic() + seconds
         self.numbers = itertools.count()
-        self.counts, self.heard, self.samples = Counter(), {}, []
+        self.counts, self.causes, self.heard, self.saves, self.samples = Counter(), Counter(), {}, set(), []
         self.lock = threading.Lock()
+        self.beside = bool(beside)
+        state.state_dir(world.home)
+        for project in self.projects[:2]:
+            world.write(state.log_file(world.home, str(project.root)), f'{{"pad":"{" " * (ROTATE_BYTES - 9000)}"}}\n')
+
+    def save_state(self, way):
+        traffic.save(self.world.home / ".claude.json", f'{{"at":{time.time()},"history":{self.history}}}', way)
 
     def call(self):
         number = next(self.numbers)
         chance = random.Random(f"{self.seed} {number}")
         project = chance.choice(self.projects)
-        oldest = project.saved
-        version, command = oldest + chance.choice([-1, 0, 0, 1]), chance.choice([None, None, "ls", "git push -f"])
-        fields = {"tool_name": f"mcp__s{version}__get", "tool_input": {}, "mcp_server": {"name": f"s{version}"}}
-        if command:
-            fields = {"tool_name": "Bash", "tool_input": {"command": command}}
-        payload = self.world.payload("PreToolUse", tool_use_id=str(number), cwd=str(project.root), **fields)
-        try:
-            answer = self.world.pipe(payload, CLAUDE_PROJECT_DIR=str(project.root))
-        except (AssertionError, ValueError, subprocess.TimeoutExpired):
-            answer = Answer("not exactly one verdict", "", {})
-        possible = {command == "ls"} if command else {v == version for v in range(oldest, project.begun + 1)}
-        allowed = answer.verdict == "allow"
-        with self.lock:
-            self.counts.update(["calls", answer.verdict])
-            if allowed not in possible:
-                self.counts["wrongly allowed" if allowed else SPURIOUS] += 1
-            if answer.verdict in ("allow", "deny"):
-                self.heard[str(number)] = answer.verdict
+        env = {"CLAUDE_PROJECT_DIR": str(project.root)}
+        # The registered command looks in the home first, so the other build is named outright.
+        hook = chance.random() < 0.3 and not (self.beside and project.team_rules) and self.other / "guard-hook"
+        kind = chance.choice(traffic.KINDS if project.team_rules else traffic.OLD_KINDS)
+        for turn, step in enumerate(kind(project, chance, f"name-{number}")):
+            call = f"{number}.{turn}"
+            fields = {"tool_name": step.tool, "tool_input": step.given, "tool_use_id": call, "cwd": str(project.root)}
+            data = json.dumps(self.world.payload(step.event, **fields | step.more)).encode()
+            options = self.world.hook_options(**env) | ({"args": [hook], "shell": False} if hook else {})
+            try:
+                answer = Answer.of(subprocess.run(**options, input=data, capture_output=True, timeout=30))
+            except (AssertionError, ValueError, subprocess.TimeoutExpired):
+                answer = Answer("not exactly one verdict", "", {})
+            with self.lock:
+                self.check(call, step, answer)
+
+    def check(self, call, step, answer):
+        verdict, shown = answer.verdict, json.dumps(answer.reply)
+        if "masked by guard" in shown and traffic.TOKEN not in shown:
+            verdict = "masked"
+        self.counts.update(["calls", verdict])
+        if step.event == "PreToolUse" and verdict in ("allow", "ask", "deny"):
+            self.heard[call] = verdict
+        if step.saves and verdict == "allow":
+            self.saves.add(step.saves)
+        if (verdict, answer.reason.partition(":")[0]) in step.right():
+            return
+        fault = "wrongly allowed" if verdict == "allow" else "wrongly stopped"
+        self.counts["secrets shown or logged" if step.event == "PostToolUse" else fault] += 1
+        cause = re.sub(r"\d+", "N", answer.reason.replace(str(self.world.home), "~").strip())
+        self.causes[f"{verdict} for {step.given.get('command', 'a tool').split()[0]}: {cause[:200]}"] += 1
 
     def run(self, calls, *, kill_every=None):
         """`kill_every` is the mean number of calls between two kills."""
@@ -88,39 +106,60 @@ class Soak:
                 if time.monotonic() < self.deadline:
                     self.call()
 
-        def disturb():
-            due = self.counts["calls"] + (kill_every or 0) / 2
+        def save_policies():
+            # The first release misjudges a policy that is moved aside or emptied.
             while not done.wait(0.02):
-                chance.choice(self.projects).rewrite(in_place=bool(kill_every) and chance.random() < 0.5)
-                self.counts["policy rewrites"] += 1
-                if kill_every and self.counts["calls"] >= due and (pid := self.world.pid):
+                project, way = chance.choice(self.projects), chance.choice(["rename", "in place", "aside"])
+                project.rewrite(way if project.team_rules else "rename", chance.uniform(0, 0.03))
+                self.counts["policy saves"] += 1
+
+        def save_state():
+            while not done.wait(3):
+                self.save_state(chance.choice(["rename", "in place"]))
+                self.counts["saves of ~/.claude.json"] += 1
+
+        def kill():
+            due = self.counts["calls"] + kill_every / 2
+            while not done.wait(0.02):
+                if self.counts["calls"] >= due and (daemons := list(control.contacts(self.world.home))):
                     due = self.counts["calls"] + chance.expovariate(1 / kill_every)
                     with suppress(ProcessLookupError):
-                        os.kill(pid, signal.SIGKILL)
+                        os.kill(chance.choice(daemons).pid, signal.SIGKILL)
                         self.counts["kills"] += 1
 
-        with ThreadPoolExecutor(self.clients + 1) as pool:
-            disturbing = pool.submit(disturb)
+        with ThreadPoolExecutor(self.clients + 3) as pool:
+            disturbing = [pool.submit(one) for one in (save_policies, save_state, *[kill] * bool(kill_every))]
             try:
                 list(pool.map(client, [len(range(start, calls, self.clients)) for start in range(self.clients)]))
             finally:
                 done.set()
-            disturbing.result()
+            for one in disturbing:
+                one.result()
 
-    def sample(self):
-        pid = self.world.pid
+    def sample(self, name):
+        (pid,) = (found.pid for found in control.contacts(self.world.home) if found.name == control.name_of(name))
         self.samples.append((pid, round(process.megabytes(pid)), process.descriptors(pid)))
 
     def finish(self):
+        self.world.close()
         logged = set()
         for path in self.world.state.glob("logs/*.jsonl"):
+            self.counts["secrets shown or logged"] += path.read_bytes().count(traffic.TOKEN.encode())
             for line in path.read_bytes().splitlines():
                 with suppress(ValueError, KeyError):  # a kill may tear a line, and only verdicts have these keys
                     record = json.loads(line)
                     logged.add((record["tool_use_id"], record["decision"]))
+        kept = {item.content for record in Store(self.world.home).records() for item in record.read().items}
+        verified = self.world.report("log", "--verify", "--all-projects")
+        self.causes.update(f"{one['file']}:{one['line']}: {one['message']}" for one in verified["breaks"])
         self.counts["not in the log"] = len(self.heard.items() - logged)
+        self.counts["saves for undo"], self.counts["not saved for undo"] = len(self.saves), len(self.saves - kept)
+        self.counts["records in a chain"], self.counts["breaks in the chain"] = (
+            verified["records"],
+            len(verified["breaks"]),
+        )
         self.counts["rotated logs"] = len(list(self.world.state.glob("logs/*.*.jsonl")))
-        return self.counts
+        return self
 
 
 def with_kills(world, calls, kill_every, **options):
@@ -130,37 +169,35 @@ def with_kills(world, calls, kill_every, **options):
 
 
 def without_faults(world, calls, **options):
-    """Returns the counts, and the daemon's pid, megabytes and descriptors after each fifth of the steady calls."""
+    """Its samples are the daemon's pid, megabytes and descriptors after each fifth of the steady calls."""
     soak = Soak(world, **options)
-    world.write(state.log_file(world.home, str(soak.projects[0].root)), f'{{"pad":"{" " * (ROTATE_BYTES - 2000)}"}}\n')
-    state.state_dir(world.home)
     with subprocess.Popen([BIN / "guard", "daemon", "--idle", "1"], env=world.env, stderr=subprocess.DEVNULL) as idler:
         wait_for(lambda: world.pid or idler.poll() is not None)
         soak.run(calls // 8)
     soak.counts["idle exits"] += 1
-    for build in ("first", "second"):
+    for name in ("first", "second"):
+        hook, link = build(world.home / name) / "guard-hook", world.home / ".local/bin/guard-hook"
         with ThreadPoolExecutor(1) as pool:
             running = pool.submit(soak.run, calls // 8)
-            _upgrade(world, build)
+            link.parent.mkdir(exist_ok=True)
+            link.with_name("next").symlink_to(hook)
+            link.with_name("next").replace(link)
             running.result()
         soak.counts["upgrades"] += 1
     for _ in range(5):
         soak.run(calls // 8)
-        soak.sample()
-    return soak.finish(), soak.samples
+        soak.sample("second")
+    return soak.finish()
 
 
-def _upgrade(world, build):
-    """Put another build's hook where the registered command looks first."""
-    folder, link = world.home / build, world.home / ".local/bin/guard-hook"
+def build(folder):
+    """The hook's programs, as another build that is named like `folder`."""
     folder.mkdir()
     shutil.copy(BIN / "guard", folder)
-    hatch_build.write_python_hook(folder / "guard-hook-python", build)
-    if not hatch_build.compile_relay(folder / "guard-hook", build):
+    hatch_build.write_python_hook(folder / "guard-hook-python", folder.name)
+    if not hatch_build.compile_relay(folder / "guard-hook", folder.name):
         shutil.copy(folder / "guard-hook-python", folder / "guard-hook")
-    link.parent.mkdir(exist_ok=True)
-    link.with_name("next").symlink_to(folder / "guard-hook")
-    link.with_name("next").replace(link)
+    return folder
 
 
 def main():
@@ -170,22 +207,27 @@ def main():
     parser.add_argument("--projects", type=int, default=20)
     parser.add_argument("--seconds", type=int, default=900, help="the longest that each run may take")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--kill-every", type=int, default=1000, metavar="CALLS")
+    parser.add_argument("--state-mb", type=float, default=20, help="the size of ~/.claude.json")
+    parser.add_argument("--beside", type=Path, metavar="BIN", help="take the other build from this installation")
     options = vars(parser.parse_args())
-    calls = options.pop("calls")
+    calls, kill_every = options.pop("calls"), options.pop("kill_every")
     with tempfile.TemporaryDirectory() as scratch:
         stormy, calm = World(f"{scratch}/stormy"), World(f"{scratch}/calm")
         try:
-            killed = with_kills(stormy, calls, kill_every=1000, **options)
-            stormy.close()
-            steady, samples = without_faults(calm, calls * 2 // 5, **options)
+            runs = with_kills(stormy, calls, kill_every, **options), without_faults(calm, calls * 2 // 5, **options)
         finally:
             stormy.close()
             calm.close()
+    killed, steady = (run.counts for run in runs)
     print(f"{'':26}{'with kills':>12}{'no faults':>12}")
-    for key in dict.fromkeys([*killed, *steady, *FAULTS, SPURIOUS]):
+    for key in [*sorted({*killed, *steady} - {*FAULTS}), *FAULTS]:
         print(f"{key:26}{killed[key]:12,}{steady[key]:12,}")
-    print("daemon without faults:", "; ".join(f"{size} MB, {count} descriptors" for _, size, count in samples))
-    return any(killed[key] or steady[key] for key in FAULTS) or bool(steady[SPURIOUS])
+    print("daemon without faults:", "; ".join(f"{size} MB, {count} descriptors" for _, size, count in runs[1].samples))
+    for name, run in zip(("with kills", "no faults"), runs, strict=True):
+        for cause, count in run.causes.most_common():
+            print(f"{name}, {count:,} times: {cause}")
+    return any(killed[key] or steady[key] for key in FAULTS)
 
 
 if __name__ == "__main__":
