@@ -23,6 +23,10 @@ def name_matches(name: str, pattern: str) -> bool:
     return bool(matcher(pattern)(name))
 
 
+def is_folder(path: str) -> bool:
+    return os.path.isdir(path) and not os.path.islink(path)
+
+
 def join(folder: str, name: str) -> str:
     return f"{folder}/{name}" if folder != "/" else f"/{name}"
 
@@ -49,7 +53,7 @@ def _is_same(one: str, other: str) -> bool:
         return False
 
 
-def _is_folder(entry: Entry) -> bool:
+def _leads_to_folder(entry: Entry) -> bool:
     return os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()
 
 
@@ -129,7 +133,7 @@ class Disk:
 
     def _folders_below(self, folder: str) -> Iterator[str]:
         entries = walk(folder, self.budget, lambda entry: entry.name[0] != ".")
-        return (entry.path for entry in entries if entry.name[0] != "." and _is_folder(entry))
+        return (entry.path for entry in entries if entry.name[0] != "." and _leads_to_folder(entry))
 
     def _matches(self, folder: str, pattern: str) -> list[str]:
         """Only a dot matches a leading dot."""

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from guard.effects import Extent, FileEffect
+from guard.engine.disk import is_folder
 from guard.engine.judge import Judge
 from guard.engine.places import Zone
 from guard.model import RuleId
@@ -104,7 +105,7 @@ class Stakes:
         certain = loss.certain and repository.head is not None and not is_configured(call) and not self._stale(loss)
         effects = (
             *(FileEffect("write", path, loses=True) for path in loss.changed),
-            *(FileEffect("delete", path, Extent.CONTENTS, True) for path in loss.changed if _is_folder(path)),
+            *(FileEffect("delete", path, Extent.CONTENTS, True) for path in loss.changed if is_folder(path)),
             *(FileEffect("delete", path, Extent.TREE, True) for path in loss.untracked),
         )
         return Stake(certain and not loss, self._describe(loss) if loss and loss.certain else "", effects)
@@ -136,10 +137,6 @@ class Stakes:
     def _some(self, paths: Sequence[str]) -> str:
         more = f" and {len(paths) - _NAMED:,} more" if len(paths) > _NAMED else ""
         return ", ".join(map(self._places.show, paths[:_NAMED])) + more
-
-
-def _is_folder(path: str) -> bool:
-    return os.path.isdir(path) and not os.path.islink(path)
 
 
 def _count(number: int, one: str, several: str) -> str:

@@ -11,7 +11,7 @@ from posixpath import basename, dirname, normpath
 from guard.effects import Extent, Unknown
 from guard.engine.access import Target
 from guard.engine.contents import Contents
-from guard.engine.disk import Disk, is_glob, join
+from guard.engine.disk import Disk, is_folder, is_glob, join
 from guard.engine.places import TEMP_FOLDERS, Places, Zone, in_trash
 from guard.policy.layers import Policy
 from guard.programs.access import CHANGING, EXPOSING, Access, Op
@@ -153,9 +153,13 @@ class Resolver:
             folder = self._disk.resolve(brought) if brings else None
             for target in self._at(access.op, arrival, Extent.ONE):
                 target.origin = None if access.symbolic else folder
-                target.sought = into and origin.found is not None
-                if into and not origin.known and "/" not in origin.text[origin.unknown_from :]:
-                    target.start = target.path[: -len(name)]
+                if into and origin.found and is_glob(name):
+                    target.start, target.extent = join(dirname(target.path), ""), Extent.TREE
+                elif into and not origin.known and "/" not in origin.text[origin.unknown_from :]:
+                    target.start = join(dirname(target.path), "")
+                elif not (folder or access.symbolic) and is_folder(target.path):
+                    # What a folder on another host, or one that is yet to be made, brings cannot be seen.
+                    target.start, target.extent = join(target.path, ""), Extent.TREE
                 yield target
             real = self._disk.resolve(arrival, follow=not access.symbolic)
             if access.symbolic and origin.known:

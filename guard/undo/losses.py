@@ -14,6 +14,10 @@ from guard.undo.saves import Files, beyond
 from guard.undo.survey import Survey
 
 
+_OPTIONAL_WORK = 200_000
+"""About a fifth of a second. What is not sure to be lost is not worth a longer wait."""
+
+
 class Unsavable(Exception):
     """`effect` destroys more than can be saved. The text says how much: "more than 100 MB"."""
 
@@ -44,9 +48,10 @@ def losses(
         except TooMuch:
             raise Unsavable(effect, "more files than can be looked through") from None
     pile.add(survey.spare.items())
+    survey.budget = Budget(_OPTIONAL_WORK)
     with suppress(TooMuch):
-        for effect in optional:
-            pile.add(found for each in _candidates(effect) for found in survey.unsaved(each))
+        for group in dict.fromkeys(tuple(_candidates(effect, project)) for effect in optional):
+            pile.add(found for each in group for found in survey.unsaved(each))
     return _without_needless_folders(pile.files)
 
 
@@ -72,19 +77,19 @@ class _Pile:
 
 def _destroying(effects: Sequence[FileEffect], is_temp: Callable[[str], bool]) -> Iterator[tuple[FileEffect, bool]]:
     """Each with whether the loss is sure. A move destroys nothing, unless the call goes on to destroy what it moved."""
-    moves = any(effect.to for effect in effects)
+    moves = Counter(effect for effect in effects if effect.to)
     deleted: set[str] = set()
     written: Counter[str] = Counter()
     inside: dict[str, list[FileEffect]] = defaultdict(list)
     for effect in reversed(effects):
         path, to = effect.path, effect.to
         # The move's own arrival is one of the writes.
-        gone = isinstance(to, str) and (written[to] > 1 or not deleted.isdisjoint([to, *_above(to)]))
+        gone = isinstance(to, str) and (written[to] > moves[effect] or not deleted.isdisjoint([to, *_above(to)]))
         if gone or effect.loses:
             yield effect, isinstance(path, str)
         elif isinstance(to, Unknown) or (to and is_temp(to)):
             yield effect, False
-        elif to and isinstance(path, str):
+        elif to and isinstance(path, str) and effect.extent is Extent.TREE:
             yield from ((replace(later, path=path + str(later.path)[len(to) :]), True) for later in inside[to])
         emptied = effect.kind == "delete" and effect.extent is Extent.CONTENTS and not to
         if moves and isinstance(path, str) and (gone or emptied or effect.loses):
@@ -101,13 +106,15 @@ def _above(path: str) -> Iterator[str]:
         yield path
 
 
-def _candidates(effect: FileEffect) -> Iterator[FileEffect]:
-    """`rm docs/$NAME` deletes some of the files in `docs`."""
+def _candidates(effect: FileEffect, project: Project) -> Iterator[FileEffect]:
+    """`rm docs/$NAME` deletes some of the files in `docs`, and `rm $NAME` most likely some of the project's."""
     if isinstance(path := effect.path, str):
         yield effect
-    elif path.start and effect.kind == "delete":
-        paths = (entry.path for entry in listing(os.path.dirname(path.start), Budget()))
-        yield from (replace(effect, path=each) for each in paths if each.startswith(path.start))
+    elif path.start and (effect.kind == "delete" or effect.extent is Extent.TREE):
+        entries = (entry for entry in listing(os.path.dirname(path.start), Budget()) if entry.name != ".git")
+        yield from (replace(effect, path=entry.path) for entry in entries if entry.path.startswith(path.start))
+    elif effect.kind == "delete" and effect.loses and project.root:
+        yield FileEffect("delete", project.root, Extent.PART)
 
 
 def _without_needless_folders(files: Files) -> Files:

@@ -23,7 +23,7 @@ class Survey:
 
     def __init__(self, project: Project, is_temp: Callable[[str], bool]) -> None:
         self._project, self._is_temp = project, is_temp
-        self._budget = Budget()
+        self.budget = Budget()
         self._repositories: dict[str, Repository | None] = {"/": None}
         self._rebuilt: dict[str, bool] = {}
         self._staged: dict[str, frozenset[str] | None] = {}
@@ -37,7 +37,7 @@ class Survey:
         if not isinstance(top, str) or top.startswith(_NO_FILES) or self._is_temp(top):
             return
         for path in self._paths(effect, top):
-            self._budget.spend(_FILE_COST)
+            self.budget.spend(_FILE_COST)
             try:
                 status = os.lstat(path)
             except (OSError, ValueError):
@@ -72,7 +72,7 @@ class Survey:
             return True
 
         if not closed and not (effect.origin and not os.path.isdir(top)):
-            yield from reached(effect, self._budget, enters)
+            yield from reached(effect, self.budget, enters)
         for folder in closed:
             if repository := self._repository(folder):
                 yield from (f"{repository.root}/{name}" for name in repository.index.below(repository.relative(folder)))

@@ -52,6 +52,10 @@ def set_policy(desk, **keys):
         ("cp -r kit/. docs", "docs/a.md docs/sub/c.md"),
         ("cp kit/*.md docs/", "docs/a.md"),
         ("mv kit/a.md docs", "docs/a.md"),
+        ("mv kit/*.md kit/sub/* docs", "docs/a.md"),
+        ("rsync -a host:site/ docs/sub", "docs/sub/c.md"),
+        ("ditto kit docs", "docs/a.md docs/sub/c.md"),
+        ("git checkout-index -f -a", "README.md"),
         ("mv notes.md n.md && rm n.md", "notes.md"),
         ("mv notes.md a; mv a b; echo > b", "notes.md"),
         ("mv notes.md new; mv docs/a.md new", "notes.md"),
@@ -75,6 +79,8 @@ def test_what_git_cannot_restore_is_saved(busy, command, saved):
         "rm -rf build node_modules/a; echo x > build/out.js",
         "mv data numbers; mv large.db docs/",
         "mv data /tmp/",
+        "mv data/* docs",
+        "find docs -type f -exec cp {} data \\;",
         "rm data/$X",
         "echo x >> large.db; touch large.db; echo x | tee -a large.db",
         "find . -type d -empty -delete",
@@ -156,6 +162,13 @@ def test_a_repository_that_is_deleted_restores_nothing_so_it_is_saved_whole(desk
     Repo(desk.root / "lib").commit({"a.py": "x"})
     assert desk.saved("rm lib/a.py") == []
     assert {"lib/a.py", "lib/.git/HEAD"} <= set(desk.saved("rm -rf lib"))
+
+
+def test_a_delete_of_unknown_paths_saves_the_projects_work_if_that_fits(desk, busy):
+    desk.write("docs/a.md")
+    assert desk.saved("git ls-files --others | xargs rm") == desk.saved('rm -rf "./$X"') == ["docs/a.md"]
+    decision, save = busy.call('rm "$X"')
+    assert (decision.rules, save) == ([], None)
 
 
 def test_a_pipe_is_neither_saved_nor_waited_for(desk):

@@ -1,5 +1,6 @@
 """Programs that delete, copy, move or link local files, or change their permissions."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from posixpath import basename
@@ -47,6 +48,9 @@ def copy(call: ProgramCall) -> Iterator[Access]:
         yield Access(Op.COPY, source, recursive)
         arrival = Access(Op.WRITE, place, recursive, source, into, keeps=keeps)
         yield Access(Op.ERASE, place) if source.text in _BLANKS else arrival
+        # To `ditto`, and to the `cp` of macOS if it ends in a slash, a folder stands for its contents.
+        if recursive and (call.program.name == "ditto" or (sys.platform == "darwin" and source.text.endswith("/"))):
+            yield replace(arrival, into=False)
 
 
 def move(call: ProgramCall) -> Iterator[Access]:

@@ -185,6 +185,11 @@ def _clean(scene: Scene) -> Loss | None:
     return Loss(untracked=scene.paths(names), certain=certain, rests_on=[scene.repository.root])
 
 
+def _any_change(scene: Scene) -> Loss:
+    """For plumbing, which is not read closely: it asks, and all that it may take is saved."""
+    return replace(_overwrites(scene, None, (), index=True), certain=False)
+
+
 def _drops(scene: Scene, words: Sequence[Word], refs: Sequence[str], kept: Sequence[str] = ()) -> Loss:
     tips = list(filter(None, map(scene.repository.ref, refs)))
     known = bool(tips) and len(tips) == len(refs) and all(word.known and not word.pattern for word in words)
@@ -245,6 +250,8 @@ LOSSES: dict[str, Callable[[Scene], Loss | None]] = {
     "checkout": _checkout,
     "switch": _switch,
     "restore": _restore,
+    "checkout-index": _any_change,
+    "read-tree": _any_change,
     "clean": _clean,
     "branch": _branch,
     "update-ref": _update_ref,
