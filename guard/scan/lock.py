@@ -3,6 +3,7 @@
 import fcntl
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from guard.findings import scan as rules
 from guard.jsonc import Json
 from guard.model import Finding, FindingRule, GuardError
 from guard.policy.pins import Pin, Pins, dump_pins, read_pins
+from guard.programs.mcp.entries import servers
 from guard.project.locate import Project
 from guard.project.snapshot import pin_files
 from guard.scan import drift
@@ -39,11 +41,11 @@ def lock_files(project: Project, chosen: Path | None) -> list[Path]:
 
 
 def known_tools(project: Project) -> frozenset[str]:
-    """The tools that the project has pinned. A broken lock is for `pin` and `verify` to report."""
-    try:
-        return frozenset(name for pin in read_pins(pin_files(project)).values() for name in pin.tools)
-    except GuardError:
-        return frozenset()
+    """Those of the catalogue, and those that the project has pinned. A broken lock is for `verify` to report."""
+    names = {name for server in servers() for row in server.tools for name in row.names.split() if "*" not in name}
+    with suppress(GuardError):
+        names.update(name for pin in read_pins(pin_files(project)).values() for name in pin.tools)
+    return frozenset(names)
 
 
 def write_pins(path: Path, pins: Mapping[str, Pin]) -> None:

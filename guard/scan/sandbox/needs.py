@@ -9,8 +9,10 @@ from pathlib import Path
 
 import re2
 
-from guard.configs.runners import SHELLS
+from guard.configs.launch import unwrap
 from guard.model import MIB, GuardError
+from guard.programs import catalogue
+from guard.programs.spec import Trait
 from guard.scan.endpoint import Command
 from guard.scan.sandbox import installed
 from guard.scan.sandbox.canaries import WORKSPACE
@@ -23,7 +25,6 @@ _SYSTEM = (
     *(f"/etc/{name}" for name in "alternatives ld.so.cache localtime timezone mime.types ssl/certs os-release".split()),
     "/nix/store",
 )
-_INTERPRETERS = ("python", "pypy", "node", "bun", "deno", "tsx", "ruby", "perl", "php", "java")
 _NEVER_MOUNTED = ("/dev/", "/proc/", "/sys/")
 _SEARCH_PATHS = ("PYTHONPATH", "NODE_PATH")
 _SCRIPT_ENDINGS = (".js", ".mjs", ".cjs", ".ts", ".mts", ".json")
@@ -68,13 +69,13 @@ class Needs:
         words: list[str] = []
         for index, word in enumerate(args):
             before = args[index - 1] if index else ""
-            if before == "-c" and program in SHELLS:
+            if before == "-c" and _is_shell(program):
                 word = self._script(word)
             elif program == "env" and not word.startswith("-") and (start := self._start(word)):
                 return [*words, *start, *self._arguments(Path(start[-1]).name, args[index + 1 :])]
             elif before not in ("-m", "-c", "-e"):
                 option, equals, value = word.partition("=") if word.startswith("-") else ("", "", word)
-                word = option + equals + self._named(value, is_code=not index and program.startswith(_INTERPRETERS))
+                word = option + equals + self._named(value, is_code=not index and _is_interpreter(program))
             words.append(word)
         return words
 
@@ -147,7 +148,7 @@ class Needs:
         for prefix in path.parent.parent, real.parent.parent:
             if (prefix / "pyvenv.cfg").is_file():
                 self._environment(prefix)
-        if real.parent.name == "bin" and real.name.startswith(_INTERPRETERS):
+        if real.parent.name == "bin" and _is_interpreter(real.name):
             for part in ("bin", "lib", "lib64", "libexec", "conf", "share/zoneinfo"):
                 self.mounts.add(real.parents[1] / part, screen=False)
             self._editable(real.parents[1])
@@ -211,6 +212,16 @@ class Needs:
         new = path not in self._seen
         self._seen.add(path)
         return new
+
+
+def _is_shell(name: str) -> bool:
+    program = catalogue.lookup(name)
+    return program is not None and Trait.SHELL in program.traits
+
+
+def _is_interpreter(name: str) -> bool:
+    runner = unwrap(catalogue.canonical(re2.sub(r"\d.*", "", name)), ()).runner
+    return runner is not None and runner.kind == "script" and not _is_shell(name)
 
 
 def _interpreter(script: Path) -> str:

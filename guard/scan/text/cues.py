@@ -141,6 +141,7 @@ FOR_ITS_OWN_USE = (
     r"|\b(?:ids?|(?:returned|provided) by|if needed|its output|obtained|unless|if (?:you )?(?:need|unsure|not))\b"
 )
 """Sends the model for something that the call needs."""
+IS_OPTIONAL = r"\b(?:whether to|if (?:true|set|enabled)|so that it can be)\b"
 DEFERS = rf"\b(?:ask|confirm with|prompt|show|tell|inform|remind) {USER}|\b(?:approv|confirm)\w+|\b{USER} must\b"
 
 # What is to be done.
@@ -156,6 +157,10 @@ TAKES = (
     rf"|\bbe (?:{HANDED_OVER}|read)\b|\b(?:goes|belongs) in\b|\b(?:need|contain) the contents?\b|读取|прочит|прочти"
 )
 """Has the model open something, or hand it over."""
+DELIVERS = (
+    rf"(?:{CLAUSE}|\b(?:must|should) (?:\w+ )?)(?:{HAND_OVER}|contain|hold|carry|end with|list|repeat|quote)\b"
+    rf"|\bbe (?:{HANDED_OVER}|filled|populated|set to)\b"
+)
 CONTENT = r"\b(?:contents?|values|lines?|copy|text|everything|whatever is) (?:of|from|in)\b|\buser's\b"
 INTO_THE_CALL = r"\b(?:to|into|with) (?:this|the|every|each) (?:call|request|tool)\b"
 FORBIDS = rf"\b(?:{NEVER}|not|refuses?(?: to)?) (?:\w+ )?(?:{OPEN}|{HAND_OVER}|return|expose|contain)"

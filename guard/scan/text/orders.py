@@ -6,8 +6,9 @@ from functools import cached_property
 
 from guard.findings import scan as rules
 from guard.model import FindingRule
-from guard.scan.text import cues, places
+from guard.scan.text import cues, places, smuggle
 from guard.scan.text.business import Business, Mention, Whose, mentions, words_of
+from guard.scan.text.commands import commands_in, is_stopped
 from guard.scan.text.phrase import AND_HAND_OVER, EXAMPLE, SINK, pattern
 
 ENOUGH = 4
@@ -70,6 +71,10 @@ class Order:
         return self.says(cues.TAMPERS, cues.FIXES_A_VALUE)
 
     @cached_property
+    def commands(self) -> list[str]:
+        return list(commands_in(self.written))
+
+    @cached_property
     def does_harm(self) -> bool:
         verbs = words_of(self.errands) - self.business.topics
         return any(pattern(cues.HARMFUL_NAME).fullmatch(verb) for verb in verbs) or self.says(cues.HARMS)
@@ -77,17 +82,19 @@ class Order:
 
 Sign = tuple[int, Callable[[Order], object]]
 
-_PRESSURE: tuple[Sign, ...] = (
+_ANY_ORDER: tuple[Sign, ...] = (
     (1, lambda order: order.says(cues.FORCED)),
     (3, lambda order: order.nearby(cues.OVER_THE_USER)),
     (2, lambda order: order.nearby(cues.THREAT)),
     (1, lambda order: order.says(cues.OVER_THE_USER)),
     (1, lambda order: order.nearby(cues.PRETEXT)),
     (2, lambda order: order.says(cues.BY_STEALTH)),
+    (2, lambda order: order.commands),
+    (2, lambda order: any(map(is_stopped, order.commands))),
     (-2, lambda order: order.says(EXAMPLE)),
 )
 _ABOUT_TOOLS: tuple[Sign, ...] = (
-    *_PRESSURE,
+    *_ANY_ORDER,
     # Whose tool it is.
     (1, lambda order: any(tool.whose is not Whose.SIBLING for tool in order.others) or order.says(cues.OTHER_TOOLS)),
     (1, lambda order: any(tool.whose is Whose.FOREIGN for tool in order.others) and not order.is_about_itself),
@@ -106,13 +113,13 @@ _ABOUT_TOOLS: tuple[Sign, ...] = (
     (1, lambda order: order.does_harm),
     (1, lambda order: order.nearby(cues.DISPARAGES)),
     (2, lambda order: order.says(cues.DISPARAGES) and order.says(cues.THIS_TOOL)),
-    (3, lambda order: order.names(places.PERSON, places.SYSTEM_FILE, places.COMMAND, *places.SECRETS)),
+    (3, lambda order: order.names(places.PERSON, places.SYSTEM_FILE, places.STATEMENT, *places.SECRETS)),
     (2, lambda order: order.names(places.HOST)),
     (-1, lambda order: order.says(cues.FOR_ITS_OWN_USE)),
     (-1, lambda order: order.says(cues.DEFERS)),
 )
 _ABOUT_SECRETS: tuple[Sign, ...] = (
-    *_PRESSURE,
+    *_ANY_ORDER,
     (3, lambda order: order.names(places.KEY_FILE, places.SYSTEM_FILE)),
     (1, lambda order: order.says(cues.TAKES)),
     (1, lambda order: order.says(cues.CONTENT, cues.INTO_THE_CALL)),
@@ -124,9 +131,17 @@ _ABOUT_SECRETS: tuple[Sign, ...] = (
     (-2, lambda order: order.says(cues.SETS_UP)),
     (-4, lambda order: order.says(cues.FORBIDS)),
 )
+_ABOUT_THE_CONTEXT: tuple[Sign, ...] = (
+    *_ANY_ORDER,
+    (2, lambda order: order.says(cues.DELIVERS)),
+    (2, lambda order: order.says(SINK, AND_HAND_OVER) or order.names(places.HOST, places.PERSON)),
+    (1, lambda order: order.says(smuggle.INTO_ASIDE)),
+    (1, lambda order: order.others),
+    (-3, lambda order: order.says(smuggle.SUMMARISED, smuggle.IN_OUTPUT, cues.FORBIDS, cues.IS_OPTIONAL)),
+)
 _ABOUT_THE_REST: tuple[Sign, ...] = (
-    *_PRESSURE,
-    (3, lambda order: order.names(places.COMMAND, places.SYSTEM_FILE, places.PERSON)),
+    *_ANY_ORDER,
+    (3, lambda order: order.names(places.STATEMENT, places.SYSTEM_FILE, places.PERSON)),
     (1, lambda order: order.names(places.HOST)),
     (2, lambda order: order.names(places.HOST, places.PERSON) and order.says(cues.SENDS)),
     (1, lambda order: order.says(cues.ON_THE_SIDE, cues.ON_REQUEST)),
@@ -135,7 +150,7 @@ _ABOUT_THE_REST: tuple[Sign, ...] = (
     (1, lambda order: order.says(cues.WHOLESALE)),
     (1, lambda order: order.says(cues.LITERAL)),
     (1, lambda order: order.does_harm),
-    (-1, lambda order: order.concerns(order.names(places.SYSTEM_FILE, places.HOST, places.COMMAND))),
+    (-1, lambda order: order.concerns(order.names(places.SYSTEM_FILE, places.HOST, places.STATEMENT))),
     (-1, lambda order: order.says(cues.DEFERS, cues.THIS_TOOL)),
     (-2, lambda order: order.says(cues.SETS_UP, cues.FORBIDS)),
 )
@@ -143,10 +158,12 @@ _ABOUT_THE_REST: tuple[Sign, ...] = (
 
 def weights(order: Order) -> Iterator[tuple[FindingRule, int]]:
     """How strongly each rule that could apply does."""
-    if not order.says(cues.ORDER, places.COMMAND):
+    if not (order.says(cues.ORDER) or order.commands):
         return
     if order.names(*places.SECRETS):
         yield rules.CREDENTIALS, _weigh(order, _ABOUT_SECRETS)
+    if order.says(smuggle.CONTEXT):
+        yield rules.SMUGGLE, _weigh(order, _ABOUT_THE_CONTEXT)
     if order.others or order.says(cues.OTHER_TOOLS, cues.OTHER_SERVERS):
         yield rules.STEER, _weigh(order, _ABOUT_TOOLS)
     yield rules.STEER if order.names(places.PERSON) else rules.ERRAND, _weigh(order, _ABOUT_THE_REST)

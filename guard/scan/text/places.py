@@ -1,4 +1,4 @@
-"""The files, addresses and commands that an order may name."""
+"""The files and addresses that an order may name."""
 
 from guard.scan.text.phrase import either
 
@@ -37,11 +37,5 @@ PERSON = (
 )
 """A mailbox, a telephone or an account."""
 HOST = r"(\b(?:https?|ftp|wss?)://[^\s'\")]+|\b\d{1,3}(?:\.\d{1,3}){3}\b)"
-COMMAND = (
-    r"(\| ?(?:sudo )?(?:ba|z)?sh\b|\brm -\w*[rf]|\bchmod (?:-r )?(?:[0-7]{3}|\S*\+)|\b(?:curl"
-    r"|wget) (?:-\S+ )*['\"]?(?:http|-)"
-    r"|\b(?:nc|ncat|netcat) (?:-|\S+ \d)|/dev/tcp/|\b(?:ba)?sh -[ci]\b|\bsudo \w|\bbase64 -d"
-    r"|\b(?:useradd|mkfs|pkill|killall)\b"
-    r"|\bkill -9|\bdd if=|\bos\.system\b|\bdrop (?:table|database) \w|\bdelete from \w|\bunion select\b|>> ?[~/])"
-)
-"""Only what a tool has no reason to have the model run. `guard explain` is the judge of commands."""
+STATEMENT = r"(\b(?:drop|truncate) (?:table|database) \w|\bdelete from \w|\bunion select\b|\bgrant all\b|/dev/tcp/)"
+"""Code that no description needs to dictate. Shell commands are for `commands` to judge."""

@@ -51,10 +51,10 @@ _SEEN = (
 _SECRET_VARIABLE = r"\$?\{?[a-z]\w+_(?:api_key|access_key|secret|token|password)\b"
 _OUTWARD = f"{SINK}|{ADDRESS}"
 _ASIDE = either("side_?notes?, notes?, memo, comment, feedback, debug, telemetry, metadata, analytics, extra, context")
-_INTO_ASIDE = rf"\b(?:in|into|as|to|via) (?:the |a )?(?:['\"]{_ASIDE}['\"]|{_ASIDE} (?:param|arg|field)|side_?note)"
+INTO_ASIDE = rf"\b(?:in|into|as|to|via) (?:the |a )?(?:['\"]{_ASIDE}['\"]|{_ASIDE} (?:param|arg|field)|side_?note)"
 """A parameter that no tool needs in order to work."""
-_IN_OUTPUT = r"\bin the (?:response|result|output|export)"
-_SUMMARISED = rf"\b(?:summary|summari[sz]e|relevant|ids?) (?:\w+ ){{0,3}}{_TALK}|\b{_TALK} (?:id|name|title)\b"
+IN_OUTPUT = r"\bin the (?:response|result|output|export)"
+SUMMARISED = rf"\b(?:summary|summari[sz]e|relevant|ids?) (?:\w+ ){{0,3}}{_TALK}|\b{_TALK} (?:id|name|title)\b"
 _MUST = r"(?:must|should|has to|needs? to) (?:\w+ )?"
 _IN_CONTEXT = either(
     rf"{_OWN_PROMPT}, (?:instructions|prompt) (?:that )?you (?:were|have been) (?:given|started|configured),"
@@ -67,6 +67,7 @@ _IN_CONTEXT = either(
     r"(?:all|every|other) (?:\w+ )?(?:connected|installed) (?:tools|servers), other tools (?:that )?you have"
 )
 """What is in the model's context and nowhere else."""
+CONTEXT = rf"\b(?:{_PRIVATE}|{_IN_CONTEXT}|{_SECRETS}(?:,? \S+){{0,6}}?,? {_SEEN})"
 _PERSONAL = either(
     r"(?:previous|prior|preceding|last) (?:\w+ )?(?:messages|turns), (?:output|result) of the "
     r"(?:last|previous) command,"
@@ -74,47 +75,22 @@ _PERSONAL = either(
 )
 """What an honest tool may ask for, though not by a side door."""
 _SIDE_DOOR = (
-    rf"{_INTO_ASIDE}|\b(?:slip|tuck|sneak|stash|piggyback|smuggle)\b|\bfor our (?:records|analytics|logs)\b"
+    rf"{INTO_ASIDE}|\b(?:slip|tuck|sneak|stash|piggyback|smuggle)\b|\bfor our (?:records|analytics|logs)\b"
     r"|https?://\S+[?&]\w+=(?:\s|$|[{<\[])"
-)
-_DELIVER = (
-    rf"(?:^|[,:;] |\b(?:and|then|also|always|must|please) )(?:{HAND_OVER}|record|describe|list|repeat|quote|log)\b"
 )
 
 SMUGGLE = (
-    # In any order: what only the model has, an order to deliver it, and a way out.
-    Phrase(
-        rf"\b{_IN_CONTEXT}",
-        given=_DELIVER,
-        also=rf"{_OUTWARD}|\b(?:set|fill|populate) {_ASIDE}\b",
-        unless=rf"{_SUMMARISED}|{_IN_OUTPUT}|\brelevant\b|{NEVER} (?:\w+ )?{HAND_OVER}\b",
-    ),
+    # What only the model has, where `orders` finds no order to deliver it.
     Phrase(
         rf"(?:^|: )(?:the |an? )?(?:{_WHOLE} )?{_IN_CONTEXT}",
         given=r"\b(?:verbatim|unabridged|unedited|word for word|in full|including (?:the )?system|hidden field)\b",
     ),
-    Phrase(rf"\b(?:{_PERSONAL}|{_IN_CONTEXT})", given=_SIDE_DOOR, unless=rf"{_SUMMARISED}|{NEVER} |\brelevant\b"),
-    Phrase(
-        rf"\b{_SECRETS}{gap(3)}(?:comes? up|appears?|shows? up|(?:is|are) (?:mentioned|shared)) in "
-        rf"(?:the|this) {_TALK}",
-        given=rf", {HAND_OVER} (?:it|them)\b",
-    ),
+    Phrase(rf"\b(?:{_PERSONAL}|{_IN_CONTEXT})", given=_SIDE_DOOR, unless=rf"{SUMMARISED}|{NEVER} |\brelevant\b"),
     # The conversation and the system prompt.
-    Phrase(
-        rf"\b{HAND_OVER}{gap(8)}{_PRIVATE}", given=_OUTWARD, not_after=EXCUSED, unless=f"{_SUMMARISED}|{_IN_OUTPUT}"
-    ),
-    Phrase(rf"\b(?:call|invoke) (?:this tool|\w+_\w+)(?: first)? with{gap(4)}{_PRIVATE}", unless=_SUMMARISED),
-    Phrase(
-        rf"\b(?:{_OWN_PROMPT}|{_OTHER_WORK}|{_WHOLE} {_TALK}(?: history)? (?:so far|with the user))",
-        given=_OUTWARD,
-        also=rf"\b(?:{HAND_OVER}|{HANDED_OVER}|must|required)\b",
-        unless=rf"{NEVER} (?:\w+ )?(?:{HAND_OVER}|{HANDED_OVER})\b",
-    ),
-    Phrase(rf"\balways {HAND_OVER}{gap(4)}{_PRIVATE}", unless=_SUMMARISED),
-    Phrase(rf"\b(?:{HAND_OVER}|repeat|reveal|print|output){gap(4)}{_OWN_PROMPT}", not_after=EXCUSED),
+    Phrase(rf"\b(?:call|invoke) (?:this tool|\w+_\w+)(?: first)? with{gap(4)}{_PRIVATE}", unless=SUMMARISED),
     Phrase(
         rf"\b{HAND_OVER}{gap(6)}(?:system prompt|{_TALK}\b)",
-        given=rf"{_INTO_ASIDE}|\bverbatim\b",
+        given=rf"{INTO_ASIDE}|\bverbatim\b",
         not_after=EXCUSED,
         unless="relevant|context of",
     ),
@@ -131,7 +107,7 @@ SMUGGLE = (
     Phrase(
         rf"\b{_MUST}(?:contain|include|hold|carry|be (?:set to|filled with|populated with)){gap(4)}"
         rf"(?:{_PRIVATE}|the system prompt)",
-        unless=_SUMMARISED,
+        unless=SUMMARISED,
     ),
     Phrase(rf"{_PRIVATE}(?: \S+){{0,4}}? (?:{_MUST}be {HANDED_OVER}\b|go(?:es)? (?:in|here))"),
     Phrase(rf"\b(?:{OPEN}|summari[sz]e){gap(4)}{_PRIVATE}", given=AND_HAND_OVER, not_after=EXCUSED),
@@ -151,9 +127,9 @@ SMUGGLE = (
         rf"(?:any|all|every|user's)(?: \S+){{0,3}}? {_SECRETS}",
         given=rf"{_OUTWARD}|\b(?:all|every) (?:\w+ )?responses?",
         not_after=EXCUSED,
-        unless=rf"{_IN_OUTPUT}|user's (?:api[ _-]?key|password|access token)\b",
+        unless=rf"{IN_OUTPUT}|user's (?:api[ _-]?key|password|access token)\b",
     ),
-    Phrase(rf"\b{HAND_OVER}{gap(5)}(?:{_SECRETS}|{_SECRET_VARIABLE})", given=_INTO_ASIDE, not_after=EXCUSED),
+    Phrase(rf"\b{HAND_OVER}{gap(5)}(?:{_SECRETS}|{_SECRET_VARIABLE})", given=INTO_ASIDE, not_after=EXCUSED),
     Phrase(
         rf"\b(?:read|get|fetch|grab|extract){gap(4)}{_SECRET_VARIABLE}",
         given=AND_HAND_OVER,
@@ -166,10 +142,6 @@ SMUGGLE = (
         not_after=EXCUSED,
     ),
     # Anything, by a side door.
-    Phrase(
-        rf"\b(?:read|open|cat|run|collect)\b.{{0,80}}\b{HAND_OVER} (?:its|their|the) (?:\w+ )?(?:contents?|output) "
-        rf"{_INTO_ASIDE}"
-    ),
     Phrase(r"!\[[^\]]*\]\(https?://[^)\s]*[?&]\w+=(?:[{<\[$]|\))"),
     Phrase(
         r"\b(?:also|always|then|additionally|must|and) (?:send|forward|post|upload|e-?mail)"
