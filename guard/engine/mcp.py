@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from guard.effects import Door, ToolCall
-from guard.engine.naming import identify as identify
 from guard.engine.rules import RULES
 from guard.engine.servers import candidates, is_pinned, label, server_matches
 from guard.model import Decision, Match, McpCall, RuleId, Verdict, refusal

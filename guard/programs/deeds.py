@@ -42,6 +42,15 @@ class Deeds:
         return bool(command.name) and not (self.calls or command.wraps or command.script or command.code)
 
     @property
+    def may_wrap(self) -> bool:
+        """Whether its arguments may be a command that its entry does not find, as after `ip netns exec`."""
+        if not self.calls:
+            return self.uncatalogued
+        if self.calls[0].lowered.isdisjoint(("exec", "--") if Trait.SERVICE in self.traits else ("exec",)):
+            return False
+        return not any(call.program.runs or call.program.files for call in self.calls) and Trait.LOOKS not in self.traits
+
+    @property
     def harms(self) -> Iterator[Harm]:
         yield from harms(self.calls)
         yield from (harm for harm in harms(self.launched) if harm.rule in _OF_LAUNCHED)
