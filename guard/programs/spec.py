@@ -191,6 +191,8 @@ class Program(Examples):
     runs: Runs | str = ""
     carries: str = ""
     """For a program with a job of its own: the options whose value it gives to a shell."""
+    scripts: str = ""
+    """The function that says which scripts of a `package.json` it runs."""
     prints: str = ""
     saves: str = ""
     """The function that says what it writes by itself, in case the same text goes on to run that."""
