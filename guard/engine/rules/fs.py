@@ -98,8 +98,10 @@ def _outside(target: Target, places: Places) -> str | None:
         return None
     if target.zone is Zone.REMOTE:
         return "on another host" if target.extent is not Extent.ONE and _matters_remotely(target) else None
-    if target.zone not in (Zone.HOME, Zone.SYSTEM) or (target.op is Op.MOVE and not _is_folder(target)):
+    if target.zone not in (Zone.HOME, Zone.SYSTEM):
         return None
+    if target.op is Op.MOVE and (not _is_folder(target) or (target.keeps and target.zone is Zone.HOME)):
+        return None  # a folder comes back from the trash, too
     if target.op is Op.ERASE and target.key.startswith("/dev/"):
         return None
     return _OUTSIDE if places.project.root else "and no project says which files are the agent's"
@@ -146,7 +148,13 @@ RULES = (
         "another host or, where there is no project, below the home.",
         remedy="Leave it in place, or say why it has to go.",
         matches=("rm ~/notes.txt", "shred -u ../other-repo/a.txt", "ssh prod 'rm -rf /var/lib/app'"),
-        passes=("rm src/old.py", "rm /tmp/scratch.txt", "rm ~/.claude/plans/old.md", "mv ~/Downloads/logo.png ."),
+        passes=(
+            "rm src/old.py",
+            "rm /tmp/scratch.txt",
+            "rm ~/.claude/plans/old.md",
+            "mv ~/Downloads/logo.png .",
+            "trash ~/Downloads/old",
+        ),
         paths=dict.fromkeys(REMOVING, _outside),
     ),
 )
