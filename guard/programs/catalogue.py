@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from guard.model import RuleId
-from guard.programs.spec import Aim, Danger, Files, Program, Queries, Runs, Trait
+from guard.programs.spec import Aim, Danger, Files, Program, Queries, Runs, Starts, Trait
 
 DATA = Path(__file__).parent / "data"
 
@@ -71,9 +71,15 @@ def build(name: str, table: Table) -> Program:
     commands = [build(each, inner) for each, inner in fields.get("commands", {}).items()]
     fields["commands"] = {word: command for command in commands for word in (command.name, *command.aliases)}
     fields["does"] = [Danger(**row | {"rule": RuleId(row["rule"])}) for row in fields.get("does", ())]
+    fields["starts"] = [Starts(**_like_first(row)) for row in table.get("starts", ())]
     fields["traits"] = frozenset(map(Trait, fields.pop("is", "").split()))
     fields |= {key: kind(**fields[key]) for key, kind in _TABLES.items() if isinstance(fields.get(key), dict)}
     return Program(name=name, **fields)
+
+
+def _like_first(row: Table) -> Table:
+    own = dict(row)
+    return table_of(own.pop("like"))["starts"][0] | own if "like" in own else own
 
 
 def _inherited(table: Table) -> Table:

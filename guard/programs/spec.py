@@ -39,6 +39,10 @@ class Trait(StrEnum):
     """Its first operand may be a tool of the project, as in `python manage.py flush` or `yarn prisma migrate reset`."""
     WORD = auto()
     """Its name is such a common word that, among another program's arguments, it is taken for none."""
+    JOINS = auto()
+    """Some shell parses all its arguments again."""
+    SCRIPTED = auto()
+    """It is no shell, but gives its `-c` to one."""
     PROMPT = auto()
     """Given nothing to run, it runs whatever is typed."""
 
@@ -162,6 +166,50 @@ class Aim:
         return Patterns(self.switch)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Starts:
+    """A row of `starts`: how the program starts an MCP server. `like` names a program whose first row holds here too.
+
+    Fingerprints rest on these, and an option that is not listed makes one a digest. So a row never changes once it is
+    released, and a new one changes the fingerprints of that program's servers. `tests/release` holds both.
+    """
+
+    uses: Sequence[str]
+    """Each name of the program that the row holds for, with its subcommands."""
+    kind: str
+    """What the first operand is: a package (`npm`, `python`, `image`, `go`, `nuget`, `nix`), a `script`, a `command` or
+    a `container`. A `wrapper` leaves no trace in the fingerprint, and `cmd` and `powershell` are read as those are."""
+    flags: str = ""
+    """The options that do not change what runs, without a value and with one."""
+    values: str = ""
+    modes: str = ""
+    """Those that do, without a value and with one."""
+    sources: str = ""
+    interpreter: str = ""
+    """Those that take a version, which does not, or a path, which does."""
+    packages: str = ""
+    """Those that name the package that the operand comes from."""
+    extras: str = ""
+    """Those that name more packages to install."""
+    code: str = ""
+    """Those that bring inline code."""
+    greedy: bool = False
+    """An unlisted long option takes the next word as its value."""
+    clusters: bool = True
+    skip: int = 0
+    """For a wrapper: how many operands come before the command."""
+    assigns: bool = False
+    """Or that `NAME=value` may."""
+
+    @cached_property
+    def neutral(self) -> list[str]:
+        return f"{self.flags} {self.values} {self.interpreter}".split()
+
+    @cached_property
+    def listed(self) -> list[str]:
+        return self.neutral + f"{self.modes} {self.sources} {self.packages} {self.extras} {self.code}".split()
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Program(Examples):
     """An entry, or a subcommand in one."""
@@ -189,6 +237,7 @@ class Program(Examples):
     commands: Mapping[str, Program] = field(default_factory=dict)
     does: Sequence[Danger] = ()
     runs: Runs | str = ""
+    starts: Sequence[Starts] = ()
     carries: str = ""
     """For a program with a job of its own: the options whose value it gives to a shell."""
     scripts: str = ""
