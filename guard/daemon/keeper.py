@@ -5,20 +5,16 @@ import time
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from guard.daemon.calls import remember
 from guard.effects import FileEffect
-from guard.engine.judge import shown
-from guard.engine.places import Places, Zone
-from guard.engine.rules.unsaved import UNSAVED
-from guard.model import Decision, GuardError, Match, Verdict
+from guard.engine.saving import Saving, is_saved_for
+from guard.model import Decision, GuardError
 from guard.project.locate import Project
 from guard.project.snapshot import Snapshot
 from guard.undo import retention
 from guard.undo.checkpoints import Checkpoints
-from guard.undo.losses import Unsavable, at_stake, losses
 from guard.undo.saves import Files, Save
 from guard.undo.store import Store
 
@@ -47,19 +43,17 @@ class Keeper:
 
         `effects` are those of all the call's actions, and `label` says what the call is, without secrets.
         """
-        if decision.verdict is Verdict.DENY or not snapshot.policy.undo or not at_stake(effects):
+        if not is_saved_for(decision, effects, snapshot):
             return decision, None
-        match = saved = None
+        saving, saved = Saving(decision, effects, snapshot), None
         try:
-            files, match = _at_risk(effects, decision, snapshot)
-            saved = self._keep(files, snapshot.project, call, label) if files else None
+            if files := saving.files():
+                saved = self._keep(files, snapshot.project, call, label)
         except (OSError, GuardError) as error:
-            cause = str(error.strerror if isinstance(error, OSError) else error)
-            phrase = f"destroys files that git cannot restore, and saving a copy failed: {shown(cause)}"
-            weighed = (_unsaved(phrase, effect, decision, snapshot) for effect in effects if effect.loses or effect.to)
-            match = max(weighed, key=lambda each: (each.verdict, each.would))
+            saving.failed(error)
+            self._next_pruning = 0  # the copies made so far may fill the disk
         self._wake()
-        return replace(decision, matches=(*decision.matches, match)) if match else decision, saved
+        return saving.decision, saved
 
     def _keep(self, files: Files, project: Project, call: str, label: Callable[[], str]) -> str:
         with self._store.locked():
@@ -105,8 +99,10 @@ class Keeper:
                 if self._waiting:
                     with self._lock:
                         project = self._waiting.pop(root := next(iter(self._waiting)))
-                    with suppress(OSError, GuardError):
+                    try:
                         self._checkpoints.make(project, root)
+                    except (OSError, GuardError):
+                        self._next_pruning = 0
                 if self._pruning_is_due:
                     self._prune()
                 # However many conversations start, most of the time is left to their calls.
@@ -120,33 +116,3 @@ class Keeper:
         self._store.objects.added = 0
         with suppress(OSError):
             self._room -= retention.prune(self._store)
-
-
-def _at_risk(effects: Sequence[FileEffect], decision: Decision, snapshot: Snapshot) -> tuple[Files, Match | None]:
-    """What to save, and the match if that is not all. A call that is stopped for it gets no save of a part."""
-    project, places = snapshot.project, Places(snapshot.project)
-
-    def is_temp(path: str) -> bool:
-        return places.zone(path) is Zone.TEMP
-
-    def too_much(error: Unsavable) -> Match:
-        where = shown(places.show(str(error.effect.path)))
-        phrase = f"destroys {error} that git cannot restore, such as {where}: too much to keep a copy of"
-        return _unsaved(phrase, error.effect, decision, snapshot)
-
-    def passes(effect: FileEffect) -> bool:
-        return _unsaved("", effect, decision, snapshot).verdict is Verdict.ALLOW
-
-    try:
-        return losses(effects, project, is_temp), None
-    except Unsavable as error:
-        match = too_much(error)
-    try:
-        return losses(effects, project, is_temp, passes), match if match.verdict is Verdict.ALLOW else None
-    except Unsavable as error:
-        return {}, too_much(error)
-
-
-def _unsaved(phrase: str, effect: FileEffect, decision: Decision, snapshot: Snapshot) -> Match:
-    reason = f"this call {phrase}. {UNSAVED.remedy}"
-    return snapshot.policy.weigh(UNSAVED.id, UNSAVED.default, reason, effect=effect, door=decision.effects.door)

@@ -12,7 +12,8 @@ from guard.engine.places import Zone
 from guard.model import RuleId
 from guard.programs.access import EXPOSING, Op
 from guard.programs.calls import ProgramCall
-from guard.programs.code.git.losses import LOSSES, Earlier, Loss, Scene, aims_elsewhere, is_configured, makes_no_work
+from guard.programs.code.git.circumstances import Earlier, aims_elsewhere, is_configured, makes_no_work
+from guard.programs.code.git.losses import LOSSES, Loss, Scene
 from guard.programs.deeds import Deeds
 from guard.programs.effects import changes
 from guard.programs.harms import Harm

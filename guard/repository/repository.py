@@ -9,7 +9,7 @@ from guard.repository.files import content, pointer, remembered, version
 from guard.repository.index import Entry, Index
 from guard.repository.process import SECONDS, GitError, run_git
 
-_BRANCHES = "refs/heads/"
+BRANCHES = "refs/heads/"
 _OFF = ("false", "no", "off", "0", "")
 
 
@@ -69,7 +69,7 @@ class Repository:
     def upstream(self, branch: str) -> tuple[str, str] | None:
         """The remote, and the branch there, that `branch` follows."""
         remote, merge = self.setting(f"branch.{branch}.remote"), self.setting(f"branch.{branch}.merge")
-        return (remote, merge.removeprefix(_BRANCHES)) if remote and merge else None
+        return (remote, merge.removeprefix(BRANCHES)) if remote and merge else None
 
     def push_remote(self, branch: str | None) -> str:
         """Where a `git push` that names no remote goes."""
@@ -90,7 +90,7 @@ class Repository:
     @property
     def branch(self) -> str | None:
         """The branch that is checked out, even if it has no commit yet."""
-        return self._head.removeprefix(_BRANCHES) if self._head.startswith(_BRANCHES) else None
+        return self._head.removeprefix(BRANCHES) if self._head.startswith(BRANCHES) else None
 
     @property
     def head(self) -> str | None:
@@ -100,11 +100,11 @@ class Repository:
     @property
     def branches(self) -> list[str]:
         if self._reftable:
-            return (self._line("for-each-ref", "--format=%(refname:lstrip=2)", _BRANCHES) or "").split()
-        top = f"{self.common}/{_BRANCHES}"
+            return (self._line("for-each-ref", "--format=%(refname:lstrip=2)", BRANCHES) or "").split()
+        top = f"{self.common}/{BRANCHES}"
         loose = (os.path.join(folder, name)[len(top) :] for folder, _, names in os.walk(top) for name in names)
         packed = _packed_refs(f"{self.common}/packed-refs")
-        names = {*loose, *(name.removeprefix(_BRANCHES) for name in packed if name.startswith(_BRANCHES))}
+        names = {*loose, *(name.removeprefix(BRANCHES) for name in packed if name.startswith(BRANCHES))}
         return sorted(name for name in names if not name.endswith(".lock"))
 
     def ref(self, name: str) -> str | None:

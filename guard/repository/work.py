@@ -6,9 +6,11 @@ Names are relative to the work tree. Pathspecs are relative to `folder`, as they
 import codecs
 import os
 import stat
+import time
 from collections.abc import Collection, Iterator, Sequence
 
 from guard.repository.index import SUBMODULE, Entry
+from guard.repository.process import SECONDS, GitError
 from guard.repository.repository import Repository
 
 _WOULD_REMOVE = b"Would remove "
@@ -25,7 +27,10 @@ def changed(repository: Repository, names: Sequence[str]) -> Iterator[str]:
     """Those of the tracked `names` that are not as the index has them. Needs no git."""
     index, by_mode = repository.index, repository.is_on("core.filemode", True)
     sparse = repository.is_on("core.sparsecheckout")
+    deadline = time.monotonic() + SECONDS
     for name in dict.fromkeys(names):
+        if time.monotonic() > deadline:
+            raise GitError(f"the files in {repository.root} could not be compared within {SECONDS} s")
         entry, path = index.get(name) or Entry(0, ""), f"{repository.root}/{name}"
         try:
             status = os.lstat(path)

@@ -17,7 +17,7 @@ from guard.undo.survey import Survey
 _RENEWED_SECONDS = 24 * 3600
 """A checkpoint that still holds is made again after this long, so that it does not expire."""
 _SETTLED_NS = 2 * 10**9
-_GIT_SECONDS = 60
+_SECONDS = 60
 
 
 class Checkpoints:
@@ -29,7 +29,7 @@ class Checkpoints:
         """None if there is nothing to save, or if the last checkpoint holds the same."""
         found: Files = {}
         with suppress(TooMuch):
-            found.update(Survey(project, lambda _: False).unsaved(FileEffect("write", root, Extent.CONTENTS)))
+            found.update(Survey(project, lambda _: False, _SECONDS).unsaved(FileEffect("write", root, Extent.CONTENTS)))
         files = dict(_foremost(found, root)) if excess(found) else found
         files = {path: status for path, status in files.items() if os.access(path, os.R_OK) or os.path.islink(path)}
         if not files:
@@ -62,7 +62,7 @@ def _foremost(files: Files, root: str) -> Iterator[tuple[str, os.stat_result]]:
     wanted: set[str] = set()
     with suppress(GuardError):
         listed = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-        wanted = {f"{root}/{name}" for name in Repository(root).names(*listed, seconds=_GIT_SECONDS)}
+        wanted = {f"{root}/{name}" for name in Repository(root).names(*listed, seconds=_SECONDS)}
 
     def rank(path: str) -> tuple[bool, int]:
         # An ignored file at the top, such as `.env`, is the user's own more often than one further down.

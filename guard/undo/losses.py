@@ -13,7 +13,6 @@ from guard.reach import Budget, TooMuch, listing
 from guard.undo.saves import Files, beyond
 from guard.undo.survey import Survey
 
-
 _OPTIONAL_WORK = 200_000
 """About a fifth of a second. What is not sure to be lost is not worth a longer wait."""
 
@@ -24,10 +23,6 @@ class Unsavable(Exception):
     def __init__(self, effect: FileEffect, amount: str) -> None:
         super().__init__(amount)
         self.effect = effect
-
-
-def at_stake(effects: Sequence[FileEffect]) -> bool:
-    return any(effect.loses or effect.to for effect in effects)
 
 
 def losses(

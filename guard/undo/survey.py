@@ -2,18 +2,20 @@
 
 import os
 import stat
+import time
 from collections.abc import Callable, Iterator
 
 from guard.effects import Extent, FileEffect
 from guard.programs.rebuildable import REBUILDABLE
 from guard.project.locate import Project, within
-from guard.reach import Budget, Entry, picks, reached
+from guard.reach import Budget, Entry, TooMuch, picks, reached
 from guard.repository import Repository
 from guard.repository.process import GitError
 from guard.undo.saves import Files
 
 _NO_FILES = ("/proc/", "/sys/", "/dev/")
 _FILE_COST = 8
+_SECONDS = 4
 _FEW = 8
 """So many files are saved more cheaply than git is asked whether they are staged."""
 
@@ -21,9 +23,9 @@ _FEW = 8
 class Survey:
     """One call's look at the disk. `is_temp` says whether a path lies in a temp folder."""
 
-    def __init__(self, project: Project, is_temp: Callable[[str], bool]) -> None:
+    def __init__(self, project: Project, is_temp: Callable[[str], bool], seconds: float = _SECONDS) -> None:
         self._project, self._is_temp = project, is_temp
-        self.budget = Budget()
+        self.budget, self._deadline = Budget(), time.monotonic() + seconds
         self._repositories: dict[str, Repository | None] = {"/": None}
         self._rebuilt: dict[str, bool] = {}
         self._staged: dict[str, frozenset[str] | None] = {}
@@ -38,6 +40,8 @@ class Survey:
             return
         for path in self._paths(effect, top):
             self.budget.spend(_FILE_COST)
+            if time.monotonic() > self._deadline:  # comparing content takes time that no count of paths shows
+                raise TooMuch("the files could not be compared with git's in time")
             try:
                 status = os.lstat(path)
             except (OSError, ValueError):

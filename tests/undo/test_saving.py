@@ -5,7 +5,9 @@ import os
 
 import pytest
 
-from guard.model import Delete, Write
+from guard.engine.saving import foresee
+from guard.model import Delete, McpCall, Write
+from guard.project.snapshot import load_snapshot
 from guard.undo.saves import MAX_BYTES, MAX_FILES
 from tests.repository.repo import Repo
 from tests.undo.desk import Desk
@@ -97,6 +99,15 @@ def test_a_denied_call_and_a_temp_folder_get_no_save(busy, tmp_path):
     assert busy.saved("rm -rf notes.md ~") == busy.saved(f"rm {scratch}") == []
 
 
+def test_a_local_servers_tools_are_saved_for(desk):
+    files = {"command": "npx", "args": ["-y", "@modelcontextprotocol/server-filesystem@2026.8.31", "."]}
+    desk.write(".mcp.json", json.dumps({"mcpServers": {"fs": files}}))
+    set_policy(desk, allow_servers=["fs"])
+    desk.write("a.md"), desk.write("b.md")
+    assert desk.saved(McpCall("fs", "edit_file", {"path": "a.md", "edits": []})) == ["a.md"]
+    assert desk.saved(McpCall("fs", "move_file", {"source": "a.md", "destination": "b.md"})) == ["b.md"]
+
+
 def test_file_tools_are_saved_for(busy):
     assert busy.saved(Write(f"{busy.root}/notes.md", "another")) == ["notes.md"]
     assert busy.saved(Delete(f"{busy.root}/docs/sub")) == ["docs/sub/c.md"]
@@ -110,6 +121,7 @@ def test_too_much_to_save_asks(busy, command, amount):
     decision, save = busy.call(command)
     assert (str(decision.verdict), decision.rules, save) == ("ask", ["fs.unsaved"], None)
     assert f"more than {amount}" in decision.reason
+    assert foresee(busy.decide(command), load_snapshot(busy.project)) == decision
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""What a git command would destroy in a repository as it is now, and what it leaves as it was for the next one."""
+"""What a git command would destroy in a repository as it is now."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -7,15 +7,14 @@ from dataclasses import dataclass, field, replace
 from guard.programs.calls import ProgramCall
 from guard.programs.code.git import discard
 from guard.programs.code.git.checkout import overwrites_paths
-from guard.programs.code.git.settings import settings_of
+from guard.programs.code.git.circumstances import RESET_BRANCH, Earlier
 from guard.repository import Repository, find_repository, work
 from guard.repository.files import content
+from guard.repository.repository import BRANCHES
 from guard.shell.command import Word
 
-_BRANCHES, _REMOTES = "refs/heads/", "refs/remotes/*"
 _CLEAN_FLAGS = {"-d": "-d", "-x": "-x", "-X": "-X", "-f": "-f", "--force": "-f"}
 _NEW_BRANCH = ("-b", "-c", "--create", "--orphan")
-_RESET_BRANCH = ("-B", "-C", "--force-create")
 
 
 @dataclass(slots=True)
@@ -36,18 +35,6 @@ class Loss:
         return bool(self.changed or self.untracked or self.commits or self.stashes)
 
 
-@dataclass(slots=True)
-class Earlier:
-    """What the git commands before this one, in the same text, have done."""
-
-    gone: list[str] = field(default_factory=list)
-    """The refs that may no longer keep their commits."""
-    fetched: bool = False
-    switched: bool = False
-    """HEAD and the files may be others, but no branch has gained work of its own."""
-    staged: bool = False
-
-
 @dataclass(frozen=True, slots=True)
 class Scene:
     call: ProgramCall
@@ -64,21 +51,6 @@ class Scene:
 
     def stranded(self, tips: Sequence[str], gone: Sequence[str], kept: Sequence[str] = ()) -> int:
         return work.stranded(self.repository, tips, [*self.earlier.gone, *gone], kept)
-
-
-def aims_elsewhere(call: ProgramCall) -> bool:
-    """Whether git is told to use other files than those around its folder."""
-    told = call.parent is not None and call.parent.leading.has("--git-dir", "--work-tree", "--namespace", "--bare")
-    places = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_NAMESPACE")
-    return told or any(name in call.command.env for name in places) or "core.worktree" in settings_of(call)
-
-
-def is_configured(call: ProgramCall) -> bool:
-    """Whether the command line changes how git reads paths, or its settings."""
-    options = (name for name, _ in call.parent.leading.options) if call.parent else ()
-    variables = (name for name in call.command.env if name == "HOME" or name.startswith(("GIT_CONFIG", "XDG_")))
-    named = (*options, *call.command.env)
-    return bool(settings_of(call)) or any(variables) or any(name.lower().endswith("pathspecs") for name in named)
 
 
 def _pathspecs(words: Sequence[Word]) -> list[str] | None:
@@ -119,7 +91,7 @@ def _leaves(scene: Scene, target: str | None, moved: str | None) -> Loss:
     repository = scene.repository
     loss = _overwrites(scene, target, (), index=True)
     loss.certain &= target is not None
-    gone = [_BRANCHES + moved] if moved else []
+    gone = [BRANCHES + moved] if moved else []
     tips = list(filter(None, [*map(repository.ref, gone), None if repository.branch else repository.head]))
     if target and tips:
         loss.commits = scene.stranded(tips, gone, [target])
@@ -140,10 +112,10 @@ def _switch(scene: Scene) -> Loss | None:
     call, arguments = scene.call, scene.call.arguments
     if not call.on("--force", "-f", "--discard-changes"):
         return None
-    moved = arguments.value(*_RESET_BRANCH)
+    moved = arguments.value(*RESET_BRANCH)
     loss = _leaves(scene, scene.commit(next(iter(arguments.operands), None)), moved.text if moved else None)
     loss.certain &= moved is None or moved.known
-    scene.earlier.switched |= bool(arguments.operands) or arguments.has(*_NEW_BRANCH, *_RESET_BRANCH, "--detach")
+    scene.earlier.switched |= bool(arguments.operands) or arguments.has(*_NEW_BRANCH, *RESET_BRANCH, "--detach")
     return loss
 
 
@@ -194,7 +166,7 @@ def _drops(scene: Scene, words: Sequence[Word], refs: Sequence[str], kept: Seque
     tips = list(filter(None, map(scene.repository.ref, refs)))
     known = bool(tips) and len(tips) == len(refs) and all(word.known and not word.pattern for word in words)
     loss = Loss(commits=scene.stranded(tips, refs, kept) if known else 0, certain=known)
-    scene.earlier.gone += refs if known else [f"{_BRANCHES}*"]
+    scene.earlier.gone += refs if known else [f"{BRANCHES}*"]
     return loss
 
 
@@ -203,19 +175,19 @@ def _branch(scene: Scene) -> Loss | None:
     if not discard.branch(call):
         return None
     if call.on("-D", "--delete", "-d"):
-        return _drops(scene, words, [_BRANCHES + word.text for word in words])
+        return _drops(scene, words, [BRANCHES + word.text for word in words])
     start = scene.commit(words[1] if words[1:] else None)
     if not words or not start or scene.earlier.switched or call.arguments.has("--copy", "-c", "-C", "-M"):
         return Loss(certain=False)
-    if words[0].known and not scene.repository.ref(ref := _BRANCHES + words[0].text):
+    if words[0].known and not scene.repository.ref(ref := BRANCHES + words[0].text):
         return Loss()
     return _drops(scene, words[:1], [ref], [start]) if words[0].known else Loss(certain=False)
 
 
 def _update_ref(scene: Scene) -> Loss | None:
     words = scene.call.arguments.operands[:1]
-    named = scene.call.on("-d") and words and words[0].text.startswith((_BRANCHES, "refs/tags/"))
-    current = _BRANCHES + (scene.repository.branch or "")
+    named = scene.call.on("-d") and words and words[0].text.startswith((BRANCHES, "refs/tags/"))
+    current = BRANCHES + (scene.repository.branch or "")
     return _drops(scene, words, [words[0].text]) if named and words[0].text != current else None
 
 
@@ -259,28 +231,3 @@ LOSSES: dict[str, Callable[[Scene], Loss | None]] = {
     "worktree": _worktree,
 }
 """By subcommand. Each gives None for a use that it knows nothing of, and may raise a `GitError`."""
-
-
-def makes_no_work(call: ProgramCall, repository: Repository | None, earlier: Earlier) -> bool:
-    """For a command that discards nothing: whether `earlier` can say all that matters of it, and now does."""
-    name, arguments = call.program.name, call.arguments
-    prunes = arguments.has("--prune", "-p", "-P", "--prune-tags") or not repository or _always_prunes(repository)
-    if name == "push" or (name in ("fetch", "pull") and prunes):
-        earlier.gone += [_REMOTES, "refs/tags/*"]
-    if name == "branch" and call.on("-d", "-D", "--delete") and not call.on("--remotes", "-r"):
-        earlier.gone += (_BRANCHES + (word.text if word.known else "*") for word in arguments.operands)
-        return True
-    # With a refspec or a new name, these can move any branch.
-    moves = any(":" in text for text in arguments.texts) or arguments.has(*_RESET_BRANCH)
-    earlier.staged |= name == "add"
-    earlier.fetched |= name in ("fetch", "pull")
-    earlier.switched |= name in ("checkout", "switch", "pull", "merge")
-    if name in ("branch", "tag", "remote", "reflog") and not arguments.operands:
-        return True
-    if name in ("worktree", "stash"):
-        return arguments.texts[:1] in (("list",), ("show",), ("prune",), ("remove",))
-    return name == "push" or (name in ("fetch", "pull", "checkout", "switch", "merge") and not moves)
-
-
-def _always_prunes(repository: Repository) -> bool:
-    return any(key.endswith((".prune", ".prunetags")) and repository.is_on(key) for key in repository.settings)
