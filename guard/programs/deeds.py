@@ -48,7 +48,9 @@ class Deeds:
             return self.uncatalogued
         if self.calls[0].lowered.isdisjoint(("exec", "--") if Trait.SERVICE in self.traits else ("exec",)):
             return False
-        return not any(call.program.runs or call.program.files for call in self.calls) and Trait.LOOKS not in self.traits
+        return (
+            not any(call.program.runs or call.program.files for call in self.calls) and Trait.LOOKS not in self.traits
+        )
 
     @property
     def harms(self) -> Iterator[Harm]:

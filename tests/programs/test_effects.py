@@ -134,7 +134,7 @@ def test_a_fetch_is_a_request(scene):
 
 
 def test_asking_any_program_for_its_version_passes(scene):
-    names = {catalogue.canonical(name) for name in catalogue.names()} - {"[[", "parallel"}
+    names = {catalogue.canonical(name) for name in catalogue.names()} - {"[["}
     assert [name for name in names for option in ("-V", "--version") if scene.shell(f"{name} {option}").verdict] == []
 
 
