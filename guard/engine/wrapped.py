@@ -18,6 +18,8 @@ def spelt_out(text: ShellText) -> Iterator[tuple[Command, Shell]]:
     """Each command, with arguments of its own, that such a program's arguments spell."""
     for command, deeds in text.deeds.items():
         for start, word in enumerate(command.args[:-1] if deeds.may_wrap and not command.within else (), start=1):
+            if word.text in ("echo", "printf"):
+                break
             if word.known and _can_be_stopped(entry_for(program_name(word.text), word.text)[0]):
                 line = " ".join(map(_quoted, command.words[start:]))
                 if command.remote:
