@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from guard.model import RuleId
-from guard.programs.spec import Aim, Danger, Files, Program, Queries, Runs, Starts, Trait
+from guard.programs.spec import Aim, Danger, Files, Program, Queries, Runs, Secrets, Starts, Trait
 
 DATA = Path(__file__).parent / "data"
 
 # An entry starts at its `[name]` line, with `aliases` and `kin` right below.
 _HEAD = re.compile(r'\n\[(?:([\w-]+)|"([^"\n]+)")\]\n(?:aliases = \[([^=]*?)\]\n)?(?:kin = \[([^=]*?)\]\n)?')
 _QUOTED = re.compile(r'"([^"]+)"')
-_TABLES = {"runs": Runs, "files": Files, "sql": Queries, "context": Aim}
+_TABLES = {"runs": Runs, "files": Files, "sql": Queries, "context": Aim, "secrets": Secrets}
 
 Table = dict[str, Any]
 
@@ -38,6 +38,12 @@ def _index() -> dict[str, tuple[str, str]]:
 
 def names() -> Iterator[str]:
     return iter(_index())
+
+
+@cache
+def names_with(key: str) -> frozenset[str]:
+    """The programs whose entry has `key`, without parsing any."""
+    return frozenset(name for name, (_, entry) in _index().items() if f"\n{key} =" in entry or f"\n{key}." in entry)
 
 
 @lru_cache(maxsize=4096)

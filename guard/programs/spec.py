@@ -29,6 +29,8 @@ class Trait(StrEnum):
     """It passes its input on to its output, and nowhere else."""
     DISCREET = auto()
     """Of its input it shows no more than a size or a digest."""
+    MASKS = auto()
+    """It masks the secrets in the files that it shows."""
     SILENT = auto()
     """It prints nothing."""
     LOOKS = auto()
@@ -210,6 +212,31 @@ class Starts:
         return self.neutral + f"{self.modes} {self.sources} {self.packages} {self.extras} {self.code}".split()
 
 
+@dataclass(frozen=True, kw_only=True)
+class Secrets:
+    """Where a program takes a secret, beyond what any program's `--password` or `login` says. It is never logged."""
+
+    when: str = ""
+    """Patterns for the uses in which the next two hold. Without any, they always do."""
+    options: str = ""
+    input: bool = False
+    logins: str = ""
+    """The options whose value is a user and a password."""
+    after: str = ""
+    """Patterns, after which every operand is one."""
+    code: str = ""
+    hides: Sequence[str] = ()
+    """Examples, with `§` for the secret."""
+
+    @cached_property
+    def uses(self) -> Patterns:
+        return Patterns(self.when)
+
+    @cached_property
+    def leads(self) -> Patterns:
+        return Patterns(self.after)
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Program(Examples):
     """An entry, or a subcommand in one."""
@@ -243,10 +270,13 @@ class Program(Examples):
     scripts: str = ""
     """The function that says which scripts of a `package.json` it runs."""
     prints: str = ""
+    filters: str = ""
+    """The function that says what it makes of a given text."""
     saves: str = ""
     """The function that says what it writes by itself, in case the same text goes on to run that."""
     files: Files | str = ""
     sql: Queries | None = None
+    secrets: Secrets | None = None
     requests: str = ""
     pushes: str = ""
     switches: str = ""
