@@ -235,7 +235,8 @@ def _for(machine: Machine, node: tree.For) -> None:
     values: list[str] = []
     for _ in machine.variants(node.written):
         machine.context.spend(len(node.words))
-        values += [text for word in node.words for text in machine.expander.words(word)]
+        known = set(values) if len(node.names) == 1 else ()
+        values += [text for word in node.words for text in machine.expander.words(word) if text not in known]
     skipped = [] if any(map(is_literal, values)) else [machine.fork()]
     values = values or [machine.context.holes.unknown("$" + name) for name in node.names]
     for start in range(0, len(values), len(node.names)):

@@ -6,7 +6,6 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import islice, product
 
 from guard.model import MAX_NESTING
 from guard.shell.call import NOTHING, Call, Context, Dialect, Stream
@@ -16,21 +15,11 @@ from guard.shell.grammar.cursor import too_deep
 from guard.shell.grammar.parser import parse, parse_document, parse_either
 from guard.shell.grammar.tree import Block, Function, Node, Substitution
 from guard.shell.marks import Hole, inert, is_literal, literal_start
-from guard.shell.scope import ARGUMENTS, CWD, FOLDER_STACK, Scope, Value, merge
+from guard.shell.mixes import mixes, thin_out
+from guard.shell.scope import CWD, Scope, Value, merge
 from guard.shell.streams import joined
 
-_MAX_VARIANTS = 256
-_MENTION = re.compile(r"\$\{?[!#]?([A-Za-z_][A-Za-z0-9_]*+|[0-9@*])|(?<![\w$])([A-Za-z_]\w*+)\+=")
 _DEFAULTED = re.compile(r"\$\{[\w@*]++:?[-=+]")
-_IMPLIED = {
-    "~": "HOME",
-    "cd": "HOME",
-    "cd -": "OLDPWD",
-    "popd": FOLDER_STACK,
-    "pushd": FOLDER_STACK,
-    "shift": ARGUMENTS,
-}
-"""Text that reads a variable without naming it."""
 _NO_INPUT = Input()
 
 
@@ -140,6 +129,8 @@ class Machine:
     def join(self, scopes: list[Scope]) -> None:
         self.context.spend(sum(scope.weight for scope in scopes) // 8)
         self.scope = merge(scopes)
+        if self.context.within and self.scope.branched:
+            thin_out(self.scope, self.context.holes)
 
     def parse(self, text: str, subject: str) -> Block:
         block, error = self._parse(text)
@@ -194,7 +185,7 @@ class Machine:
     def variants(self, written: str) -> Iterator[None]:
         """Yield once for each mix of values that the variables in `written` may have, then merge the outcomes."""
         scope, expander = self.scope, self.expander
-        choices = self._choices(written) if scope.branched else [{}]
+        choices = mixes(written, scope, self.context) if scope.branched else [{}]
         if len(choices) == 1 and not _DEFAULTED.search(written):
             yield
             return
@@ -213,28 +204,6 @@ class Machine:
                     break
         expander.defaults = outer
         self.join(outcomes)
-
-    def _choices(self, written: str) -> list[dict[str, Value | None]]:
-        """Every mix for the variables that are named. Those that are merely exported take each value once."""
-        variables = self.scope.variables
-        mentioned = [name or appended for name, appended in _MENTION.findall(written)]
-        read = [CWD, "IFS", *(name if name.isidentifier() else ARGUMENTS for name in mentioned)]
-        read += [name for hint, name in _IMPLIED.items() if hint in written]
-        named = {name: values for name in read if len(values := variables.get(name, ())) > 1}
-        if self.context.within:  # a script that starts a variable empty most often tests it before use
-            named = {name: tuple(dict.fromkeys(v if v and any(v) else None for v in named[name])) for name in named}
-        others = {
-            name: values for name in self.scope.exported - named.keys() if len(values := variables.get(name, ())) > 1
-        }
-        turns = range(max(map(len, others.values()), default=1))
-        mixes = list(islice(((turn, mix) for mix in product(*named.values()) for turn in turns), _MAX_VARIANTS + 1))
-        if len(mixes) > _MAX_VARIANTS:
-            self.context.give_up(f"its variables may have more than {_MAX_VARIANTS} combinations of values")
-        self.context.spend(len(mixes) * (len(named) + len(others)) // 8)
-        return [
-            dict(zip(named, mix, strict=True)) | {name: values[turn % len(values)] for name, values in others.items()}
-            for turn, mix in mixes
-        ]
 
     def _substitute(self, part: Substitution) -> str:
         """What the substitution puts in the word."""
