@@ -37,7 +37,7 @@ _DRY_RUN = "--dry-run --dryrun -dry-run --preview --what-if --noop -output-curl-
 _MAX_DEPTH = 6
 _MAX_LENGTH = 64
 _NOT_IN_SUBCOMMANDS = frozenset("/= ")
-_PART = re.compile(r"[A-Z]?[a-z0-9]++|(?:[A-Z](?![a-z]))++")
+_PART = re.compile(r"[A-Z]?[a-z0-9]++|(?>(?:[A-Z](?![a-z]))+)")
 _SYNTAX = Syntax("--name --title --message --type --description --filter --query --tag", clusters=False)
 _TOOL_ENDINGS = ("ctl", "cli", "adm", "admin", "ctl.sh", "cli.sh", "admin.sh")
 _DESTROYING_NAMES = ("-destroy", "-nuke", "ldapdelete")

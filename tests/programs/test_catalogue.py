@@ -4,8 +4,11 @@ import copy
 import random
 import re
 import shlex
+import shutil
 import tomllib
 from collections import Counter
+from operator import methodcaller
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -72,6 +75,23 @@ def test_what_a_row_stops_is_stopped_behind_wrappers(scene, family):
                 plain = example.startswith(f"{name} ") and not set(example) & set("|<>$&")
                 wrapped = choose(WRAPPERS).format(example if plain else f"sh -c {shlex.quote(example)}")
                 wrong += failures(scene, row | {"stops": [wrapped], "passes": []})
+    assert wrong == []
+
+
+def test_the_entry_in_the_docs_is_all_that_a_new_program_needs(scene, tmp_path, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs/contributing.md").read_text()
+    text = page.split("```toml")[1].split("```")[0]
+    (entry,) = tomllib.loads(text).values()
+    assert not scene.shell("shipctl load .env").verdict
+    shutil.copytree(catalogue.DATA, tmp_path / "data")
+    (tmp_path / "data/new.toml").write_text(text)
+    with monkeypatch.context() as patch:
+        patch.setattr(catalogue, "DATA", tmp_path / "data")
+        patch.setattr(catalogue, "_index", catalogue._index.__wrapped__)
+        catalogue.lookup.cache_clear()
+        spellings = [methodcaller("replace", "shipctl", name) for name in ("sctl", "shipctl2", "/opt/bin/shipctl")]
+        wrong = [each for _, table in tables(entry) for spell in spellings for each in failures(scene, table, spell)]
+    catalogue.lookup.cache_clear()
     assert wrong == []
 
 

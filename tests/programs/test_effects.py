@@ -9,6 +9,9 @@ from guard.programs import catalogue
 from tests.engine.scene import Scene
 from tests.programs.examples import spelt
 
+AZURE = """\ufeff{"subscriptions": [
+    {"name": "dev", "state": "Enabled", "user": {"name": "a"}, "isDefault": false},
+    {"name": "prod", "state": "Enabled", "user": {"name": "a"}, "isDefault": true}]}"""
 FIELDS = {
     "push": ("remote", "branch"),
     "install": ("ecosystem", "package"),
@@ -122,6 +125,28 @@ def test_the_agents_own_variables_name_a_context_until_the_text_sets_another(sce
         return listed(scene.judge(Shell(command, str(scene.root)), Caller(env={"AWS_PROFILE": "prod"})), "run")
 
     assert [context("aws s3 ls"), context("AWS_PROFILE=dev aws s3 ls")] == ["prod false", "dev false"]
+
+
+@pytest.mark.parametrize(
+    ("command", "files"),
+    [
+        ("az vm start", {"../.azure/azureProfile.json": AZURE}),
+        ("docker ps", {"../.docker/config.json": '{"currentContext": "prod"}'}),
+        ("terraform -chdir=ops apply", {"ops/.terraform/environment": "prod"}),
+        ("firebase deploy", {".firebaserc": '{"projects": {"default": "prod"}}'}),
+        ("fly status", {"fly.toml": "app = 'prod'"}),
+        ("KUBECONFIG=a:b helm list", {"a": "kind: Config", "b": '{"kind":"Config","current-context":"prod"}'}),
+        (
+            "gcloud run deploy",
+            {"../.config/gcloud/active_config": "a", "../.config/gcloud/configurations/config_a": "project = prod"},
+        ),
+    ],
+)
+def test_a_tools_own_config_names_its_context(tmp_path, command, files):
+    scene = Scene(tmp_path)
+    for name, text in files.items():
+        scene.write(name, text)
+    assert next(iter(scene.shell(command).effects)).context == "prod"
 
 
 def test_a_script_is_run_under_its_own_name_too(scene):

@@ -9,7 +9,7 @@ from guard.shell.grammar.escapes import unescape
 _EDITOR_SHELL = re.compile(r"\A[+: ]*+(?:silent!? *+|r *+|w ++)?!(.++)")
 _SED_SHELL = re.compile(r"[0-9$,]*+ *+e ++(.++)")
 _SQL_SHELL = re.compile(r"(?m)^ *+(?:\\!|\.shell |\.system )(.++)")
-_APPLESCRIPT_SHELL = re.compile(r'do (?:shell )?script "((?:[^"\\]|\\.)*+)"')
+_APPLESCRIPT_SHELL = re.compile(r'do (?:shell )?script "((?>(?:[^"\\]|\\.)*))"')
 
 
 def _by_escape(call: Call, escape: re.Pattern[str]) -> Plan:

@@ -76,7 +76,8 @@ def activates(call: ProgramCall, session: Session) -> None:
 
 
 def azure(call: ProgramCall, session: Session) -> Text | None:
-    return _first(_AZURE_ACCOUNT, call, [f"{session.home}/.azure/azureProfile.json"])
+    folder = session.variable("AZURE_CONFIG_DIR", call.command) or f"{session.home}/.azure"
+    return _first(_AZURE_ACCOUNT, call, [_inside(folder, "azureProfile.json")])
 
 
 def sets_subscription(call: ProgramCall, session: Session) -> None:
@@ -86,11 +87,13 @@ def sets_subscription(call: ProgramCall, session: Session) -> None:
 
 def terraform(call: ProgramCall, session: Session) -> Text | None:
     folder = call.arguments.value("-chdir")
-    return _first(_LINE, call, [_inside(folder.value if folder else ".", ".terraform/environment")]) or "default"
+    data = session.variable("TF_DATA_DIR", call.command) or _inside(folder.value if folder else ".", ".terraform")
+    return _first(_LINE, call, [_inside(data, "environment")]) or "default"
 
 
 def docker(call: ProgramCall, session: Session) -> Text | None:
-    return _first(_DOCKER_CONTEXT, call, [f"{session.home}/.docker/config.json"]) or "default"
+    folder = session.variable("DOCKER_CONFIG", call.command) or f"{session.home}/.docker"
+    return _first(_DOCKER_CONTEXT, call, [_inside(folder, "config.json")]) or "default"
 
 
 def pulumi(call: ProgramCall, session: Session) -> Text | None:

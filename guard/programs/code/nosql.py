@@ -19,7 +19,7 @@ _WIPES_KEYS = "wipes the store's keys"
 # Possessive, and a string or comment that is never closed runs to the end, so this cannot backtrack.
 _SCRIPT_NOISE = re.compile(
     r"""
-    "(?:[^"\\]++|\\.?)*+"? | '(?:[^'\\]++|\\.?)*+'? | //[^\n]*+ | /\*(?:[^*]++|\*(?!/))*+(?:\*/)? | \s++
+    "(?>(?:[^"\\]++|\\.?)*)"? | '(?>(?:[^'\\]++|\\.?)*)'? | //[^\n]*+ | /\*(?>(?:[^*]++|\*(?!/))*)(?:\*/)? | \s++
     """,
     re.VERBOSE | re.DOTALL,
 )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from guard.programs.verbs import READS, REPORTS
 
-_WORD = re.compile(r"[A-Z]?[a-z]++|[A-Z](?![a-z])(?:[A-Z](?![a-z]))*+")
+_WORD = re.compile(r"[A-Z]?[a-z]++|(?>(?:[A-Z](?![a-z]))+)")
 
 _DESTROYS = frozenset(
     """decommission del delete deprovision deregister destroy erase expunge flushall flushdb kill nuke obliterate prune

@@ -13,7 +13,7 @@ _UNQUOTED = str.maketrans(dict.fromkeys("'\"`$/-#[", " "))
 def _quoted(mark: str, *, backslash: bool = False) -> str:
     """Possessive, and closed by the end of the text if by nothing else, so that no input makes it backtrack."""
     body = rf"[^{mark}\\]++|\\[\s\S]?" if backslash else rf"[^{mark}]++"
-    return rf"{mark}(?:{body}|{mark}{mark})*+{mark}?"
+    return rf"{mark}(?>(?:{body}|{mark}{mark})*){mark}?"
 
 
 @dataclass(frozen=True)
