@@ -23,6 +23,8 @@ def plan_for(call: Call, name: str, context: Context) -> Plan:
     if program and (program.runs or program.commands or program.carries):
         own = plan_of(call.running(call.argv[0], implied, *call.argv[1:]) if implied else call, context, program)
         plan = replace(plan, steps=[*plan.steps, *own.steps]) if plan.steps else own
+    if program and program.scripts and context.disk and not call.remote:
+        plan = replace(plan, steps=[*plan.steps, *function(program.scripts)(call, context, program)])
     if name in context.declared and (step := _declared(call, context.declared[name])):
         return replace(plan, steps=[*plan.steps, step], wraps=plan.wraps or program is None)
     return plan

@@ -134,6 +134,7 @@ class Context:
     """For a file that the text has replaced: the one on the disk that it is now a copy of, if any."""
     within: ScriptFile | None = None
     """The file that is being followed."""
+    reentries: set[object] = field(default_factory=set)
     bytes_read: int = 0
     git_aliases: dict[str, str] = field(default_factory=dict)
     """What the text itself has set with `git config`, by key."""

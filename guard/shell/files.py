@@ -1,15 +1,14 @@
 """What is in the files that a text may run: what it has written to them itself, and what the disk holds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from guard.model import MIB
 from guard.shell.call import Call, Context, file_key, resolve
 from guard.shell.command import ScriptFile
 from guard.shell.disk import UnreadableError
-from guard.shell.marks import inert, is_literal, without_marks
+from guard.shell.marks import inert, is_known, is_literal, without_marks
 
 _MAX_READ = 2 * MIB
-_MAX_ENTRIES = 3
 
 
 def script_text(call: Call, path: str, context: Context) -> str | None:
@@ -27,11 +26,15 @@ def any_text(call: Call, path: str, context: Context) -> str | None:
     return written if written is not None or context.disk is None else _stored(call, path, context, context.disk.text)
 
 
-def entered(context: Context, path: str, entry: str = "") -> ScriptFile | None:
-    """None for a script that has run itself so often that it would show nothing new."""
+def entered(context: Context, path: str, arguments: Sequence[str], entry: str = "") -> ScriptFile | None:
+    """None for a script that runs itself in a way that has been followed already."""
     file, outer = ScriptFile(context.holes.spelled(path), entry, context.within), context.within
-    entries = sum((each.path, each.entry) == (file.path, entry) for each in outer.chain) if outer else 0
-    return file if entries < _MAX_ENTRIES else None
+    if outer and any((each.path, each.entry) == (file.path, entry) for each in outer.chain):
+        way = (path, entry, frozenset(word if is_known(word) else "" for word in arguments))
+        if way in context.reentries:
+            return None
+        context.reentries.add(way)
+    return file
 
 
 def _stored(call: Call, path: str, context: Context, read: Callable[[str], str | None]) -> str | None:

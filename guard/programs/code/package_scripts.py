@@ -140,6 +140,6 @@ def _in_package(manifest: Manifest, call: Call, context: Context, wanted: _Wante
         context.spend(len(manifest.scripts) // 16)
         for name in [name for name in manifest.scripts if fnmatchcase(name, glob)] or [glob] * (glob in _ON_INSTALL):
             for entry in ("pre" + name, name, "post" + name) if wanted.hooks else (name,):
-                if entry in manifest.scripts and (within := entered(context, manifest.path, entry)):
+                if entry in manifest.scripts and (within := entered(context, manifest.path, wanted.arguments, entry)):
                     text = manifest.scripts[entry] + given * (entry == name)
                     yield replace(call.inside(manifest.folder).script(text, dialect="bash"), within=within)

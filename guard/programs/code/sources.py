@@ -44,8 +44,8 @@ def from_file(call: Call, context: Context, read: Reader) -> Plan:
 
 
 def _followed(path: str, call: Call, context: Context, read: Reader) -> Plan:
-    text = script_text(call, path, context)
-    if text is None or not (file := entered(context, resolve(call.cwd, path) or path)):
+    file = entered(context, resolve(call.cwd, path) or path, call.argv[1:])
+    if file is None or (text := script_text(call, path, context)) is None:
         return Plan(wraps=False, script=path)
     context.ran.add(file_key(call, path))
     if any(is_a(source, Trait.FETCHER) or is_a(source, Trait.DECODER) for source in context.holes.sources(text)):
