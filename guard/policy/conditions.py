@@ -79,8 +79,8 @@ class Matcher:
         return not self.fields.keys().isdisjoint(("server", "tool", "args"))
 
     def is_about(self, door: Door) -> bool:
-        """Whether it names this call's tool or one of its arguments, whatever it says of them."""
-        if text_is(self.texts_by_field.get("tool", ()), door.tool, tool_key):
+        """Whether it aims at this call's tool, or asks about one of its arguments."""
+        if not self._exempting and text_is(self.texts_by_field.get("tool", ()), door.tool, tool_key):
             return True
         return any(values.argument_is(path, ["*"], door.args, any_of) for path in self.condition.args or ())
 

@@ -128,6 +128,11 @@ def test_a_cloud_agents_tool_passes_whatever_its_server(world, project):
     assert known(policy) == {"github": ["add"], None: ["put"]}
 
 
+def test_cursors_first_event_for_a_known_tool_passes(project):
+    policy, _ = learned(project, used("github", "add"), used("db", "put"))
+    assert [str(judged(project, policy, None, tool)) for tool in ("add", "put", "create")] == ["allow", "allow", "ask"]
+
+
 def test_a_name_cannot_start_a_line_of_the_notes(world):
     name = "x\n::error::pwned"
     world.write(
