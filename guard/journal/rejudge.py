@@ -10,7 +10,7 @@ from guard.engine.decide import decide
 from guard.engine.team import Hit, Inquiry
 from guard.journal.actions import hidden_effects, logged_action, logged_arguments
 from guard.journal.entries import VerdictEntry
-from guard.model import Action, Caller, Decision, Match, McpCall, Read, RuleId, Verdict
+from guard.model import Action, Caller, Decision, Match, McpCall, Read, RuleId, Verdict, Write
 from guard.policy.history import LOST, History
 from guard.policy.layers import Policy
 from guard.policy.rule_schema import TEAM
@@ -134,17 +134,15 @@ class Rejudge:
 
 
 def _rested_on_more(entry: VerdictEntry, action: Action, snapshot: Snapshot) -> bool:
-    """Whether a built-in rule may have judged content or arguments that the log does not have."""
-    if not isinstance(action, McpCall | Read):
-        return entry.get("partial", False)
-    stopped = _BUILT_IN.intersection(entry.get("rules", ()))
-    if not entry.get("partial") and not (stopped and isinstance(action, McpCall)):
+    """Whether a built-in rule may have judged content, arguments or unsaved work that the log does not have."""
+    stopped, is_partial = _BUILT_IN.intersection(entry.get("rules", ())), entry.get("partial", False)
+    if RuleId.FS_UNSAVED in stopped or (is_partial and not isinstance(action, Read)):
+        return True
+    if not is_partial and not (stopped and isinstance(action, McpCall | Write)):
         return False
     # Every read that `files.secret` stopped is marked partial, also one whose name was enough.
     by_name = decide(action, replace(snapshot, policy=Policy())).rules
-    if isinstance(action, Read):
-        return RuleId.FILES_SECRET not in by_name
-    return entry.get("partial", False) or not stopped.issubset(by_name)
+    return not (stopped and stopped.issubset(by_name))
 
 
 def _denied_by_entry(decision: Decision) -> bool:

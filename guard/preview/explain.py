@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields
 
 from guard.effects import Effect, Extent, Run, Unknown
 from guard.engine.decide import decide
+from guard.engine.saving import foresee
 from guard.jsonc import Json
 from guard.model import Action, Caller, GuardError, Match, Shell, Verdict
 from guard.policy.history import BLANK, EVERYTHING
@@ -54,14 +55,16 @@ class Explanation:
 def explain(action: Action, snapshot: Snapshot, caller: Caller | None = None) -> Explanation:
     """As the first call of a conversation."""
     policy = snapshot.policy
-    decision = decide(action, snapshot, caller, BLANK)
+    decision = foresee(decide(action, snapshot, caller, BLANK), snapshot)
     matches = sorted(dict.fromkeys(decision.matches), key=lambda match: (-match.verdict, -match.would))
     later = decide(action, snapshot, caller, EVERYTHING).matches if policy.watch else ()
 
     def reason(match: Match) -> Reason:
         change = None
         if match.change and match.would is not Verdict.ALLOW:
-            change = whole_change(match, snapshot, lambda tried: decide(action, tried, caller, EVERYTHING))
+            change = whole_change(
+                match, snapshot, lambda tried: foresee(decide(action, tried, caller, EVERYTHING), tried)
+            )
         lock = policy.locker_of(match.rule) if change and not match.rule.startswith(TEAM) else None
         return Reason(str(match.rule), str(match.verdict), str(match.would), match.reason, match.file, change, lock)
 

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from guard.journal.reader import Reader, project_logs
 from guard.journal.replay import replay
 from guard.preview.draft import draft_policy
@@ -146,3 +148,17 @@ def test_after_follows_each_conversation_from_its_start(world, project):
     )
     result = replayed(world, project, logged, **team("ask", when={"effect": "write"}, after={"effect": "request"}))
     assert ([one.tool_use_id for one in result.changes], result.unchanged, result.unreplayable) == (["after"], 3, 2)
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"command": "rm -rf data", "rules": ["fs.unsaved"]},
+        {"kind": "write", "path": f"{PROJECT}/notes.txt", "rules": ["guard.tamper"]},
+        {"kind": "mcp", "server": "db", "tool": "read_file", "rules": ["files.secret"]},
+    ],
+    ids=lambda fields: fields["rules"][0],
+)
+def test_a_stop_that_the_record_does_not_explain_is_not_reported_as_lifted(world, project, fields):
+    result = replayed(world, project, entries(verdict("a", "ask", **fields)), allow_servers=["db"])
+    assert (result.unreplayable, result.changes) == (1, [])
