@@ -8,10 +8,11 @@ from itertools import islice
 from guard.configs.clients import CLIENTS
 from guard.configs.document import parse
 from guard.effects import Door
-from guard.engine.access import WRITING, Target
+from guard.engine.access import Target
 from guard.engine.places import Zone
 from guard.jsonc import Json, table
 from guard.model import MIB, GuardError, Write
+from guard.programs.access import WRITING
 from guard.programs.mcp.arguments import members
 from guard.shell.command import Command
 from guard.text import decode, read_bytes
