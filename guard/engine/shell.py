@@ -75,13 +75,13 @@ class ShellJudge:
             if phrase := query.harm:
                 stopped = list(query.stopped)
                 self._judge.add(RULES[RuleId.DB_DESTROY], self._actor(command), phrase, stopped.copy)
-        for phrase in filter(None, map(request_harm, deeds.requests)):
-            self.stop(RuleId.INFRA_DESTROY, command, phrase)
+        for request in deeds.requests:
+            if phrase := request_harm(request):
+                self.stop(RuleId.INFRA_DESTROY, command, phrase)
         if deeds.accesses:
             self._touch(deeds.accesses, command, self._actor(command))
         if command.redirects:
-            actor = replace(self._actor(command), name=lambda: "a redirection" + self._where(command), exempt=())
-            self._touch(redirections(command), command, actor)
+            self._touch(redirections(command), command, self._actor(command, redirecting=True))
 
     def _touch(self, accesses: Iterable[Access], command: Command, actor: Actor) -> None:
         for access in accesses:
@@ -98,7 +98,7 @@ class ShellJudge:
             target.login = access.remote or over_ssh(command)
             judge.target(target, actor)
 
-    def _actor(self, command: Command) -> Actor:
+    def _actor(self, command: Command, *, redirecting: bool = False) -> Actor:
         def excused(rule: Rule) -> bool:
             if command.within and self._leniency.spares(rule.id, command):
                 return True
@@ -106,8 +106,11 @@ class ShellJudge:
                 self._excused[rule.id] = rule.excuses(self.text)
             return command in self._excused.get(rule.id, ())
 
-        exempt = self._exempt.get(command, ())
-        return Actor(lambda: self._name(command), exempt, excused, _at_most(command), writer=command)
+        def name() -> str:
+            return "a redirection" + self._where(command) if redirecting else self._name(command)
+
+        exempt = () if redirecting else self._exempt.get(command, ())
+        return Actor(name, exempt, excused, _at_most(command), writer=command)
 
     def _name(self, command: Command) -> str:
         """A reason is logged, so of a file's content it shows no more than a program's name."""

@@ -58,7 +58,7 @@ class Call:
         return program_name(self.argv[0]) if self.argv else ""
 
     def parse(self, syntax: Syntax, start: int = 1) -> Arguments:
-        return syntax.parse([Word(text) for text in self.argv[start:]])
+        return syntax.parse(list(map(Word, self.argv[start:])))
 
     def running(self, *argv: str) -> Call:
         """Another command in the same surroundings."""
@@ -199,6 +199,8 @@ def by_name(table: Mapping[str, _T]) -> dict[str, _T]:
 
 
 def program_name(word: str) -> str:
+    if word.isalnum():
+        return word.lower()
     name = word.rpartition("/")[2].removeprefix("=")  # zsh's `=ls` is the path of `ls`
     named = is_literal(name) or (is_known(name) and name.endswith(_SCRIPT_ENDINGS))  # `tests/*.sh` is no `rm`
     return inert(name).lower().removesuffix(".exe") if named else ""

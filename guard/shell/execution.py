@@ -11,11 +11,12 @@ from guard.shell.call import RUNS_NOTHING, Call, Plan, Script, Step, Stream
 from guard.shell.command import Command, Redirect, ScriptFile
 from guard.shell.functions import call_function
 from guard.shell.grammar.simple import DECLARATIONS
-from guard.shell.grammar.tree import Assignment, HereDocument, Redirection, Simple
+from guard.shell.grammar.tree import Assignment, HereDocument, Node, Redirection, Simple
 from guard.shell.machine import Machine
 from guard.shell.marks import is_blank_but_for_holes
 from guard.shell.nested import in_new_shell, in_this_shell, sourced
 from guard.shell.saving import save
+from guard.shell.scope import CWD
 from guard.shell.streams import Wiring, joined, limited, wire
 
 _IN_THIS_SHELL = frozenset(("command", "builtin", "noglob", "nocorrect"))
@@ -28,13 +29,27 @@ def mentions(written: str, redirections: Sequence[Redirection]) -> str:
     return written + "".join(target.body for target in targets if isinstance(target, HereDocument) and target.expands)
 
 
+def run_plain(machine: Machine, node: Node, stdin: Stream) -> bool:
+    """The short way for the commonest command: a program with bare words, which leaves the shell's state alone."""
+    scope = machine.scope
+    if not (isinstance(node, Simple) and node.argv) or scope.branched:
+        return False
+    if (first := node.argv[0]) in _OF_THE_SHELL or first in scope.functions or first in machine.aliases:
+        return False
+    outer, machine.written = machine.written, node.written
+    call = Call(node.argv, scope.text(CWD), scope.environment() if scope.exported else {}, stdin, scope.remote)
+    _execute(machine, call, (), in_shell=False)
+    machine.written = outer
+    return True
+
+
 def run_simple(machine: Machine, node: Simple) -> None:
     written = mentions(node.written, node.redirections) if node.redirections else node.written
     machine.context.spend(len(written) // 64)
     for _ in machine.variants(written) if machine.scope.branched or "${" in written else (None,):
         argv = _words(machine, node)
         settings = assign_all(machine, node.assignments, temporary=bool(argv)) if node.assignments else None
-        call = machine.here(*argv)
+        call = machine.here(tuple(argv))
         if settings:
             call = replace(call, env={**call.env, **settings})
         if not node.redirections:
@@ -42,7 +57,8 @@ def run_simple(machine: Machine, node: Simple) -> None:
                 _dispatch(machine, call, (), node)
             continue
         wiring = wire(node.redirections, call, machine.expander)
-        call = replace(call, stdin=wiring.stdin)
+        if wiring.stdin is not call.stdin:
+            call = replace(call, stdin=wiring.stdin)
         outer = divert(machine, wiring)
         if argv:
             _dispatch(machine, call, tuple(wiring.redirects), node)
@@ -103,7 +119,7 @@ def _dispatch(machine: Machine, call: Call, redirects: tuple[Redirect, ...], nod
             machine.list_command(call.running(), redirects)
     elif node.words[0] == (first,) and is_blank_but_for_holes(first) and _is_code(machine, first):
         # The unknown part was put into a script before that was parsed, so it is code and not a program's name.
-        machine.list_command(call.running("eval", *call.argv), redirects, wraps=True, code=first)
+        machine.list_command(call.running("eval", *call.argv), redirects, Plan(code=first))
     else:
         _execute(machine, call, redirects, in_shell=True)
 
@@ -119,13 +135,13 @@ def _execute(machine: Machine, call: Call, redirects: tuple[Redirect, ...], *, i
         return  # `${PYTHON:-python3}` is taken to be its default, or a program like it
     special = _SPECIAL.get(call.argv[0]) if in_shell else None
     plan = special(machine, call) if special else plan_for(call, name, context)
-    command = machine.list_command(call, redirects, wraps=plan.wraps, code=plan.code, script=plan.script)
+    command = machine.list_command(call, redirects, plan)
     if in_shell and (builtin := BUILTINS.get(call.argv[0])):
         builtin(call, machine.scope, context)
     record_files(call, command, context)
     for path in call.argv if machine.readers else ():
         machine.feed(path, call.stdin if name == "tee" else Stream(sources=(command,)))
-    if not (plan.wraps and plan.steps):
+    if machine.stdout is not None and not (plan.wraps and plan.steps):
         _print(machine, call, command)
     for step in plan.steps:
         _take(machine, step, plan.within, in_shell=bool(special) or (in_shell and name in _IN_THIS_SHELL))
@@ -157,9 +173,13 @@ def _print(machine: Machine, call: Call, command: Command) -> None:
         return
     context = machine.context
     stream = output_of(call, context)
-    context.spend(len(stream.text or "") // 256)
-    fed_by = [source for word in command.words for source in word.sources]
-    sources = limited([command, *call.stdin.sources, *fed_by, *context.holes.sources(stream.text or "")], context)
+    fed_by = list(call.stdin.sources)
+    for word in command.words:
+        fed_by += word.sources
+    if stream.text:
+        context.spend(len(stream.text) // 256)
+        fed_by += context.holes.sources(stream.text)
+    sources = limited([command, *fed_by], context) if fed_by else (command,)
     machine.stdout.append(Stream(stream.text, stream.file, sources, stream.paths))
 
 
@@ -219,3 +239,4 @@ _SPECIAL: dict[str, Callable[[Machine, Call], Plan]] = {
     "hash": _hash,
     "trap": _trap,
 }
+_OF_THE_SHELL = frozenset((*_SPECIAL, *BUILTINS, *_IN_THIS_SHELL, "exec"))

@@ -5,7 +5,7 @@ from itertools import zip_longest
 from typing import assert_never
 
 from guard.shell.call import Stream, resolve
-from guard.shell.execution import divert, mentions, restore, run_simple
+from guard.shell.execution import divert, mentions, restore, run_plain, run_simple
 from guard.shell.grammar import tree
 from guard.shell.machine import Machine
 from guard.shell.marks import is_literal
@@ -20,19 +20,20 @@ _RELIABLE = frozenset("cd pushd popd mkdir export set source . echo printf true 
 def run(machine: Machine, node: tree.Node) -> None:
     match node:
         case tree.Simple():
-            outer, machine.written = machine.written, node.written
-            run_simple(machine, node)
-            machine.written = outer
+            if not run_plain(machine, node, machine.stdin):
+                outer, machine.written = machine.written, node.written
+                run_simple(machine, node)
+                machine.written = outer
+        case tree.Pipeline():
+            _pipeline(machine, node)
         case tree.Block():
+            machine.context.spend(len(node.statements))
             for statement in node.statements:
-                machine.context.spend(1)
                 run(machine, statement)
                 if machine.scope.left and machine.context.within and not machine.jumps:
                     break  # the script has ended on every path
         case tree.Chain():
             _chain(machine, node)
-        case tree.Pipeline():
-            _pipeline(machine, node)
         case tree.Condition():
             machine.context.spend(len(node.words))
             cwd = machine.scope.text(CWD)
@@ -135,19 +136,19 @@ def _pipeline(machine: Machine, node: tree.Pipeline) -> None:
     outer, stdin = machine.stdout, machine.stdin
     machine.context.spend(len(node.stages))
     machine.stages += 1
-    for stage in node.stages[:-1]:
+    for count, stage in enumerate(node.stages, start=1):
+        last = count == len(node.stages)
         printed: list[Stream] = []
-        machine.stdout = printed
-        with machine.subshell(stdin=stdin):
-            run(machine, stage)
-        stdin = joined(printed, machine.context)
-    machine.stdout = outer
-    with machine.subshell(stdin=stdin):
-        run(machine, node.stages[-1])
-        after = machine.scope
+        machine.stdout = outer if last else printed
+        if not run_plain(machine, stage, stdin):
+            with machine.subshell(stdin=stdin):
+                run(machine, stage)
+                after = machine.scope
+            if last and after.dialect != "bash" and after.variables != machine.scope.variables:
+                machine.join([machine.scope, after])  # zsh runs the last stage in the shell itself
+        if not last:
+            stdin = joined(printed, machine.context)
     machine.stages -= 1
-    if after.dialect != "bash" and after.variables != machine.scope.variables:  # zsh runs the last stage itself
-        machine.join([machine.scope, after])
 
 
 def _redirected(machine: Machine, node: tree.Redirected) -> None:

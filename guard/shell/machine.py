@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
 from guard.model import MAX_NESTING
-from guard.shell.call import NOTHING, Call, Context, Dialect, Stream
-from guard.shell.command import Command, Input, Redirect, ScriptFile
+from guard.shell.call import NOTHING, RUNS_NOTHING, Call, Context, Dialect, Plan, Stream
+from guard.shell.command import Command, Input, Redirect, ScriptFile, Word
 from guard.shell.expansion import Defaults, Expander
 from guard.shell.grammar.cursor import too_deep
 from guard.shell.grammar.parser import parse, parse_document, parse_either
 from guard.shell.grammar.tree import Block, Function, Node, Substitution
 from guard.shell.marks import Hole, inert, is_literal, literal_start
-from guard.shell.mixes import mixes, thin_out
+from guard.shell.mixes import mixes, thinned
 from guard.shell.scope import CWD, Scope, Value, merge
 from guard.shell.streams import joined
 
@@ -72,40 +72,32 @@ class Machine:
         self.jumps: list[Scope] = []
         """The states in which `break`, `continue` or `return` ran."""
 
-    def here(self, *argv: str) -> Call:
+    def here(self, argv: tuple[str, ...] = ()) -> Call:
         scope = self.scope
         return Call(argv, scope.text(CWD), scope.environment() if scope.exported else {}, self.stdin, scope.remote)
 
-    def list_command(
-        self,
-        call: Call,
-        redirects: tuple[Redirect, ...] = (),
-        *,
-        wraps: bool = False,
-        code: str | None = None,
-        script: str | None = None,
-    ) -> Command:
-        word, stdin = self.context.holes.word, call.stdin
-        size = sum(map(len, (*call.argv, *call.env.values(), call.cwd or "", stdin.text or "")))
-        self.context.spend(len(call.argv) + len(call.env) + size // 64)
+    def list_command(self, call: Call, redirects: tuple[Redirect, ...] = (), plan: Plan = RUNS_NOTHING) -> Command:
+        context, argv, cwd, stdin = self.context, call.argv, call.cwd, call.stdin
+        word, line = context.holes.word, "".join(argv)
+        context.spend(len(argv) + (len(line) + len(cwd or "") + len(stdin.text or "")) // 64)
         typed = self.typed or (call.implied and self.written)
         command = Command(
-            tuple(map(word, call.argv)),
+            tuple(map(Word if line.isascii() else word, argv)),
             call.name,
-            None if call.cwd is None else self._folder(call.cwd),
-            {name: word(text) for name, text in call.env.items()},
+            cwd if cwd is None or cwd.isascii() else self._folder(cwd),
+            self._environment(call.env) if call.env else {},
             redirects,
             _NO_INPUT if stdin is NOTHING else self._input(stdin),
             call.remote,
-            None if code is None else word(code),
-            None if script is None else word(script),
-            wraps,
-            self.context.holes.spelled(typed).strip() if typed else "",
-            self._folder(stray) if (stray := self.context.strays.get(call.cwd or "")) else None,
-            self.context.within,
+            None if plan.code is None else word(plan.code),
+            None if plan.script is None else word(plan.script),
+            plan.wraps,
+            context.holes.spelled(typed).strip() if typed else "",
+            self._folder(context.strays[cwd]) if cwd in context.strays else None,
+            context.within,
             self.stdout is not self.script_stdout,
         )
-        self.context.commands.append(command)
+        context.commands.append(command)
         return command
 
     def folders(self) -> tuple[str | None, ...]:
@@ -127,10 +119,10 @@ class Machine:
         return self.scope.copy()
 
     def join(self, scopes: list[Scope]) -> None:
-        self.context.spend(sum(scope.weight for scope in scopes) // 8)
-        self.scope = merge(scopes)
-        if self.context.within and self.scope.branched:
-            thin_out(self.scope, self.context.holes)
+        self.context.spend(sum(scope.weight for scope in scopes) // 32)
+        self.scope, differing = merge(scopes)
+        for name in differing if self.context.within else ():
+            self.scope.variables[name] = thinned(name, self.scope.variables[name], self.context)
 
     def parse(self, text: str, subject: str) -> Block:
         block, error = self._parse(text)
@@ -239,6 +231,10 @@ class Machine:
         expanded = self.expander.text(token, quoted=True)
         self.depth -= 1
         return expanded
+
+    def _environment(self, env: Mapping[str, str]) -> dict[str, Word]:
+        self.context.spend(len(env) + len("".join(env.values())) // 64)
+        return {name: self.context.holes.word(text) for name, text in env.items()}
 
     def _input(self, stream: Stream) -> Input:
         word = self.context.holes.word

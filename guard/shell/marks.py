@@ -5,9 +5,9 @@ meaning through variables, `dirname`, `xargs` and being parsed again by `sh -c`,
 """
 
 import re
-from dataclasses import dataclass
 
 from guard.shell.command import Command, Found, Word
+from guard.shell.values import frozen
 
 FIRST_MARK = 0x100000
 STAR, QUESTION, BRACKET = (chr(FIRST_MARK + offset) for offset in range(3))
@@ -60,7 +60,7 @@ def as_pattern(text: str) -> str:
     return _CLASS.sub(QUESTION, text).replace(BRACKET + "^", BRACKET + "!").translate(_AS_PATTERN)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class Hole:
     """A part of a word that cannot be known."""
 

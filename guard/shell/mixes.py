@@ -60,17 +60,19 @@ def _never_empty(values: Sequence[Value | None]) -> tuple[Value | None, ...]:
     return tuple(dict.fromkeys(value if value and any(value) else None for value in values))
 
 
-def thin_out(scope: Scope, holes: Holes) -> None:
+def thinned(name: str, values: tuple[Value | None, ...], context: Context) -> tuple[Value | None, ...]:
     """A list that grows in each of ten branches has a thousand values. Keep enough that no word in them is lost."""
-    for name, values in scope.variables.items():
-        if len(values) > _FEW_VALUES and name not in (CWD, ARGUMENTS):
-            seen: set[object] = set()
-            needed: set[Value | None] = {None}
-            for value in sorted(filter(None, values), key=lambda value: -sum(map(len, value))):
-                if not seen.issuperset(words := [_gist(word, holes) for word in _WORD.findall(" ".join(value))]):
-                    seen.update(words)
-                    needed.add(value)
-            scope.variables[name] = tuple(value for value in values if value in needed) or values[:1]
+    if len(values) <= _FEW_VALUES or name in (CWD, ARGUMENTS):
+        return values
+    seen: set[object] = set()
+    needed: set[Value | None] = {None}
+    for value in sorted(filter(None, values), key=lambda value: -sum(map(len, value))):
+        words = [_gist(word, context.holes) for word in _WORD.findall(" ".join(value))]
+        context.spend(len(words) // 8)
+        if not seen.issuperset(words):
+            seen.update(words)
+            needed.add(value)
+    return tuple(value for value in values if value in needed) or values[:1]
 
 
 def _gist(word: str, holes: Holes) -> object:

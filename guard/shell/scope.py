@@ -42,8 +42,8 @@ class Scope:
         return values[0] if len(values) == 1 else None
 
     def text(self, name: str) -> str | None:
-        value = self.get(name)
-        return value[0] if value else None
+        values = self.variables.get(name, _UNKNOWN)
+        return value[0] if len(values) == 1 and (value := values[0]) else None
 
     def set(self, name: str, *elements: str) -> None:
         kept = self.variables.get(name, ()) if name in self.unsure else ()
@@ -87,28 +87,26 @@ class Scope:
         return sum(map(len, self.variables.values())) + sum(map(len, self.functions.values()))
 
 
-def merge(scopes: Sequence[Scope]) -> Scope:
-    """The state after any one of several branches. It takes over the first."""
-    reaching = [scope for scope in scopes if not scope.left] or scopes
-    merged = reaching[0]
-    merged.branched = any(scope.branched or scope.variables != merged.variables for scope in reaching)
-    merged.exits_on_error = all(scope.exits_on_error for scope in reaching)
-    merged.variables = _united([scope.variables for scope in reaching])
-    merged.functions = _united([scope.functions for scope in reaching])
-    merged.exported = merged.exported.union(*(scope.exported for scope in reaching[1:]))
-    merged.unsure = merged.unsure.union(*(scope.unsure for scope in reaching[1:]))
-    return merged
+def merge(scopes: Sequence[Scope]) -> tuple[Scope, set[str]]:
+    """The state after any one of several branches, which takes over the first, and the variables that they differ in."""
+    merged, *others = [scope for scope in scopes if not scope.left] or scopes
+    differing = _unite(merged.variables, [scope.variables for scope in others])
+    _unite(merged.functions, [scope.functions for scope in others])
+    merged.branched |= bool(differing)
+    for scope in others:
+        merged.branched |= scope.branched
+        merged.exits_on_error &= scope.exits_on_error
+        merged.exported |= scope.exported
+        merged.unsure |= scope.unsure
+    return merged, differing
 
 
-def _united(tables: list[dict[str, tuple[_T | None, ...]]]) -> dict[str, tuple[_T | None, ...]]:
-    first = tables[0]
-    if all(table == first for table in tables[1:]):
-        return first
-    found: dict[str, list[tuple[_T | None, ...]]] = {}
-    for table in tables:
-        for name, values in table.items():
-            found.setdefault(name, []).append(values)
-    return {
-        name: tuple(dict.fromkeys(chain(*alternatives, _UNKNOWN * (len(alternatives) < len(tables)))))
-        for name, alternatives in found.items()
-    }
+def _unite(first: dict[str, tuple[_T | None, ...]], others: list[dict[str, tuple[_T | None, ...]]]) -> set[str]:
+    differing: set[str] = set()
+    for table in others:
+        if table != first:
+            differing.update(first.keys() - table.keys(), (name for name in table if table[name] != first.get(name)))
+    for name in differing:
+        alternatives = [table[name] for table in (first, *others) if name in table]
+        first[name] = tuple(dict.fromkeys(chain(*alternatives, _UNKNOWN * (len(alternatives) <= len(others)))))
+    return differing

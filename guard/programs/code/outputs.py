@@ -12,6 +12,9 @@ from guard.shell.operators import without_suffix
 from guard.shell.printing import echoed, formatted
 from guard.shell.saving import copy, save
 
+_ONLY_NAMES = frozenset("-1 -a -A -d -t -r -S".split())
+"""With these options, `ls` prints nothing else."""
+
 
 def tee_saves(call: Call, context: Context, program: Program, command: Command) -> None:
     arguments = call.parse(program.syntax)
@@ -125,13 +128,14 @@ def which(call: Call, context: Context, program: Program) -> str | None:
 
 def ls(call: Call, context: Context, program: Program) -> Stream | None:
     arguments = call.parse(program.syntax)
-    if any(name not in "-1 -a -A -d -t -r -S".split() for name, _ in arguments.options):
+    paths, options = arguments.texts, dict(arguments.options).keys()
+    if not options <= _ONLY_NAMES:
         return None
-    if arguments.texts in ((), (".",)) and not arguments.has("-d"):
+    if "-d" in options:
+        return Stream(paths=paths)
+    if paths in ((), (".",)):
         return Stream(paths=(STAR,))
-    if arguments.has("-d") or all(not is_literal(path) and is_known(path) for path in arguments.texts):
-        return Stream(paths=arguments.texts)
-    return None
+    return Stream(paths=paths) if not any(map(is_literal, paths)) and all(map(is_known, paths)) else None
 
 
 def reordered(call: Call, context: Context, program: Program) -> Stream | None:

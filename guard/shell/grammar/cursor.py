@@ -95,10 +95,10 @@ class Cursor:
     def skip_blanks(self) -> str:
         """Pass blanks and a comment, and return the next character."""
         character = self.text[self.at : self.at + 1]
-        if character not in " \t\\#":
-            return character
-        self.match(_BLANKS)
-        return self.text[self.at : self.at + 1]
+        if character in " \t\\#" and (blanks := _BLANKS.match(self.text, self.at)):
+            self.at = at = blanks.end()
+            return self.text[at : at + 1]
+        return character
 
     def skip_lines(self) -> str:
         """Pass newlines too, and the here-documents that follow them."""

@@ -13,8 +13,7 @@ _CLOSERS = frozenset("then elif else fi do done esac }".split())
 _MISPLACED = _CLOSERS | {"in", "]]", "!"}
 _ARM_ENDS = (";;", ";&", ";|")
 _TIME_OPTIONS = re.compile(r"(?>(?:[ \t]++(?:-p|--)(?=[ \t\n]))*)")
-_PIPE = re.compile(r"\|&|\|(?!\|)")
-_AND_OR = re.compile(r"&&|\|\|")
+_PIPE = re.compile(r"\|(?!\|)&?+[ \t]*+")
 _BACKGROUND = re.compile(r"&(?:[!|](?=[ \t]*+(?:\n|\Z)))?")  # zsh disowns with `&!` and `&|`
 
 
@@ -76,8 +75,9 @@ def _block(cursor: Cursor) -> Block:
 def _chain(cursor: Cursor, keyword: str) -> Node:
     links = []
     node = _pipeline(cursor, keyword)
-    while operator := cursor.match(_AND_OR):
-        links.append((node, operator[0]))
+    while (operator := cursor.peek(2)) in ("&&", "||"):
+        cursor.at += 2
+        links.append((node, operator))
         cursor.skip_lines()
         node = _pipeline(cursor, cursor.keyword())
     return Chain((*links, (node, ""))) if links else node
@@ -105,11 +105,11 @@ def _pipeline(cursor: Cursor, keyword: str) -> Node:
 
 
 def _command(cursor: Cursor, keyword: str) -> Node:
-    if compound := (ZSH_COMPOUNDS if keyword in ZSH_COMPOUNDS and cursor.zsh() else COMPOUNDS).get(keyword):
-        cursor.accept(keyword)
-        return _redirected(cursor, compound(cursor))
     if keyword in _MISPLACED:
         raise cursor.error()
+    if compound := keyword and (ZSH_COMPOUNDS if keyword in ZSH_COMPOUNDS and cursor.zsh() else COMPOUNDS).get(keyword):
+        cursor.accept(keyword)
+        return _redirected(cursor, compound(cursor))
     if plain := read_plain(cursor):
         return plain
     character = cursor.peek()

@@ -12,6 +12,8 @@ MODIFIERS = re.compile(r"(?>(?::[aAehlPqQrtu])+)")
 """As in zsh's `$file:h:t`."""
 
 _BARE = re.compile(r"""[^ \t\n;&|()<>'"\\$`]++""")
+_WHOLE_WORD = re.compile(rf"""(?:({_BARE.pattern})|'([^']++)'|"([^"\\$`]++)")(?=[ \t\n;&|)]|\Z)""")
+"""The commonest words, which have one part."""
 _IN_QUOTES = re.compile(r'[^"\\$`]++')
 _IN_DOCUMENT = re.compile(r"[^\\$`]++")
 _IN_BRACKETS = re.compile(r"""[^][(){}<>'"\\$`]++""")
@@ -35,6 +37,9 @@ def read_word(cursor: Cursor, *, groups: bool = True) -> Token:
     """The word at the cursor; empty if an operator or the end is there. `groups` are zsh's, as in `*.(c|h)`."""
     parts: list[Part] = []
     text = cursor.text
+    if whole := _WHOLE_WORD.match(text, cursor.at):
+        cursor.at = whole.end()
+        return (whole[1],) if whole[1] else (Quoted((whole[2] or whole[3],)),)
     while True:
         if bare := _BARE.match(text, cursor.at):
             cursor.at = bare.end()
