@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import islice
 
 from guard.effects import Extent
-from guard.engine import protected
+from guard.engine import credentials, protected
 from guard.engine.access import Target
 from guard.engine.disk import join
 from guard.engine.places import Places, Zone
@@ -65,7 +65,7 @@ class Contents:
             return  # a search and replace across the project is aimed at no file
         paths = list(filter(os.path.lexists, self.landmarks(join(folder, "")))) if op in CHANGING else []
         if op in self.listed or (op in CHANGING and target.zone is Zone.PROJECT):
-            paths += (entry.path for entry in self._walk(folder) if self._matters(op, entry.path, entry))
+            paths += (entry.path for entry in self._walk(folder) if self._matters(op, entry))
         for path in paths:
             self._budget.spend(len(names))
             if picks(names, path[len(folder) + 1 :], trees=op is Op.DELETE):
@@ -86,7 +86,12 @@ class Contents:
             entries = walk(folder, self._budget, lambda entry: entry.name not in self._closed)
             yield from islice(entries, _GLANCE) if self._denied() else entries
 
-    def _matters(self, op: Op, path: str, entry: Entry) -> bool:
-        if op in EXPOSING or (entry.name.lower() in _PROTECTED_NAMES and path.lower().endswith(protected.ENDINGS)):
+    def _matters(self, op: Op, entry: Entry) -> bool:
+        path, name = entry.path, entry.name.lower()
+        if op in EXPOSING:
+            by_content = credentials.may_be_key(name) or name in credentials.SOMETIMES_SECRET
+            if by_content or credentials.secret_file(self._places.key(path), name):
+                return True
+        elif name in _PROTECTED_NAMES and path.lower().endswith(protected.ENDINGS):
             return True
         return op in self.listed and self.is_listed(op, path, is_dir=entry.is_dir(follow_symlinks=False))

@@ -38,7 +38,7 @@ class Index:
         self._data, self._written, self._algorithm, self._listing = content(path), written, algorithm, listing
         self._fixed = _STATUS.size + hashlib.new(algorithm, usedforsecurity=False).digest_size + 2
         self._searches = _SEARCHES if self._data[:8] in (b"DIRC\0\0\0\2", b"DIRC\0\0\0\3") else 0
-        self._split = any(name.startswith("sharedindex.") for name in os.listdir(os.path.dirname(path)))
+        self._split = bool(self._data) and any(n.startswith("sharedindex.") for n in os.listdir(os.path.dirname(path)))
 
     @cached_property
     def entries(self) -> dict[str, Entry]:

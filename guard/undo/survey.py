@@ -13,7 +13,7 @@ from guard.repository import Repository
 from guard.repository.process import GitError
 from guard.undo.saves import Files
 
-_NO_FILES = ("/proc/", "/sys/", "/dev/")
+_NO_FILES = ("/proc/", "/sys/")
 _FILE_COST = 8
 _SECONDS = 4
 _FEW = 8

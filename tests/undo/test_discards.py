@@ -158,6 +158,15 @@ def test_a_change_elsewhere_is_no_reason_to_ask(desk):
     assert [desk.decide(command).rules for command in commands] == [[]] * 4
 
 
+def test_what_a_fetch_brings_may_overwrite_an_untracked_file(desk):
+    desk.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    command = "git fetch && git reset --hard origin/main"
+    assert desk.decide(command).rules == []
+    desk.write("new")
+    assert (desk.decide(command).rules, desk.saved(command)) == (["git.discard"], ["new"])
+    assert desk.decide("git fetch && git reset --hard").rules == []
+
+
 def test_commits_on_a_detached_head_count(desk):
     desk.git("checkout", "--detach")
     desk.commit()

@@ -60,6 +60,10 @@ def _pathspecs(words: Sequence[Word]) -> list[str] | None:
     return [text for word in words for text in (word.text, f"{word.text.rstrip('/')}/*")[: 2 if word.pattern else 1]]
 
 
+def _may_be_fetched(revision: str, repository: Repository) -> bool:
+    return any(sign in revision for sign in ("/", "@", "FETCH_HEAD", *repository.remotes))
+
+
 def _overwrites(scene: Scene, source: str | None, words: Sequence[Word], *, index: bool) -> Loss:
     """Files are taken from the commit `source`, or from the index. With `index`, that is overwritten as well."""
     repository, folder, earlier = scene.repository, scene.folder, scene.earlier
@@ -73,14 +77,17 @@ def _overwrites(scene: Scene, source: str | None, words: Sequence[Word], *, inde
     if index:
         changed += scene.paths(sorted({*names, *arriving}.intersection(repository.staged())))
     untracked = list(work.in_the_way(repository, arriving))
-    if earlier.staged or (earlier.fetched and source):  # which files it would take cannot be seen yet
-        untracked += repository.names("ls-files", "-z", "--others", "--exclude-standard")
+    others = []
+    fetched = earlier.fetched and source and any(_may_be_fetched(word.text, repository) for word in scene.call.args)
+    if earlier.staged or fetched:  # which files it would take cannot be seen yet
+        listed = ("ls-files", "-z", "--full-name", "--others", "--exclude-standard", "--", *(given or [":/"]))
+        others = repository.names(*listed, folder=folder)
     recurses = scene.call.arguments.has("--recurse-submodules") or repository.is_on("submodule.recurse")
-    unlisted = scene.call.arguments.has("--pathspec-from-file")
+    unlisted = scene.call.arguments.has("--pathspec-from-file") or (fetched and others)
     certain = given is not None and bool(names or arriving or not given) and not (unlisted or earlier.switched)
     return Loss(
         list(dict.fromkeys(changed)),
-        scene.paths(untracked),
+        scene.paths([*untracked, *others]),
         certain=certain and not (recurses and os.path.exists(f"{repository.root}/.gitmodules")),
         rests_on=scene.paths([*names, *arriving]) if given else [repository.root],
     )
