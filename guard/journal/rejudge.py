@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 
 from guard.effects import Effect, Effects, FileEffect
+from guard.engine import mask_writes
 from guard.engine.decide import decide
 from guard.engine.team import Hit, Inquiry
 from guard.journal.actions import hidden_effects, logged_action, logged_arguments
@@ -19,7 +20,7 @@ from guard.project.locate import Project, find_project, within
 from guard.project.snapshot import Snapshot, load_snapshot
 
 _REMEMBERED_CALLS = 20_000
-_BUILT_IN = frozenset(RuleId)
+_BUILT_IN = frozenset((*RuleId, mask_writes.RULE))
 
 
 @dataclass(frozen=True, slots=True)

@@ -154,7 +154,7 @@ def test_after_follows_each_conversation_from_its_start(world, project):
     "fields",
     [
         {"command": "rm -rf data", "rules": ["fs.unsaved"]},
-        {"kind": "write", "path": f"{PROJECT}/notes.txt", "rules": ["guard.tamper"]},
+        {"kind": "write", "path": f"{PROJECT}/notes.txt", "rules": ["results.secrets"]},
         {"kind": "mcp", "server": "db", "tool": "read_file", "rules": ["files.secret"]},
     ],
     ids=lambda fields: fields["rules"][0],
