@@ -5,10 +5,14 @@ from collections.abc import Iterator
 
 import re2
 
-from guard.model import KIB, MAX_COMMAND
+from guard.model import KIB, MAX_COMMAND, GuardError
+from guard.programs.secrets import is_worth_parsing, redact_command
 from guard.secrets import redact
+from guard.shell.analysis import analyse
+from guard.shell.command import Command
 
 MOST_LOGGED = 2 * KIB
+_MOST_READ = 4 * MOST_LOGGED
 _UNQUOTE = str.maketrans("", "", "'\"\\")
 # Arithmetic and here-strings are matched only to be skipped.
 _OPENING = re2.compile(r"""\(\([^()\n]*\)\)|<<<|<<(-?)[ \t]*((?:'[^']*'|"[^"]*"|\\.|[^\s;&|<>()])+)""")
@@ -16,11 +20,24 @@ _OPENING = re2.compile(r"""\(\([^()\n]*\)\)|<<<|<<(-?)[ \t]*((?:'[^']*'|"[^"]*"|
 
 def scrub(text: str) -> str:
     """Redacted before it is cut, so that no token is cut out of recognition."""
-    return redact(text[: 4 * MOST_LOGGED]).encode(errors="replace")[:MOST_LOGGED].decode(errors="ignore")
+    return _cut(redact(text[:_MOST_READ]))
 
 
 def scrub_command(command: str) -> str:
-    return scrub("\n".join(_outside_documents(command)) if "<<" in command else command)
+    text = ("\n".join(_outside_documents(command)) if "<<" in command else command)[:_MOST_READ]
+    return _cut(redact_command(text, _commands(text) if is_worth_parsing(text) else ()))
+
+
+def _cut(text: str) -> str:
+    return text.encode(errors="replace")[:MOST_LOGGED].decode(errors="ignore")
+
+
+def _commands(text: str) -> tuple[Command, ...]:
+    """Parsed from the very text that is logged, with no look at the disk."""
+    try:
+        return analyse(text, cwd="/", home="/~", root=None).commands
+    except GuardError:
+        return ()
 
 
 def _outside_documents(command: str) -> Iterator[str]:
@@ -33,7 +50,7 @@ def _outside_documents(command: str) -> Iterator[str]:
     for line in command[:MAX_COMMAND].split("\n"):
         if not awaited:
             yield line
-            if (kept := kept + len(line) + 1) > 4 * MOST_LOGGED:
+            if (kept := kept + len(line) + 1) > _MOST_READ:
                 return
             openings = (found.groups() for found in _OPENING.finditer(line))
             awaited += ((bool(dash), word.translate(_UNQUOTE)) for dash, word in openings if word)

@@ -113,6 +113,11 @@ def _as_on_linux(key: str) -> str:
     return f"~/.config/{key.split('/', 3)[3]}" if key.startswith(_TWINS) else key
 
 
+def is_saved_result(key: str) -> bool:
+    """Cursor saves a large result here. Other agents' files need no such care, as what is read from them is masked."""
+    return key.startswith("~/.cursor/projects/") and "/agent-tools/" in f"{key}/"
+
+
 def secret_folder(key: str) -> bool:
     """Whether the folder is there to hold credentials."""
     key = _as_on_linux(key)

@@ -71,6 +71,18 @@ def strength_of(words: list[str]) -> Strength | None:
     return "vague" if names_a_credential(" ".join(words)) else None
 
 
+def is_secret_variable(name: str) -> bool:
+    """Scripts count in `PASS` and loop over `$token` and `$KEY`; the shell keeps its folder in `PWD`."""
+    words = name_words(name)
+    if (
+        not name.isupper()
+        or name in ("PASS", "PWD", "PW", "PAT", "KEY")
+        or words[-2:] in (["ssh", "key"], ["3", "key"])
+    ):
+        return False
+    return secrecy(name) in ("password", "token") or (secrecy(name) == "vague" and words[-1] in ("key", "base"))
+
+
 @lru_cache(maxsize=4096)
 def secrecy(name: str) -> Strength | None:
     """As `strength_of`, for names in any program's output and not only in a server's config."""

@@ -19,27 +19,7 @@ _BARE = r"""\\.|[^\s"'&;|<>()\\]"""
 # One word of a shell. A later quote with a space after it more likely closes a string around the whole pair.
 _MORE = rf"""(?:{_BARE}|\([^\s"'&;|<>]|"[^\s";|&]+"|'[^\s';|&]+')"""
 _VALUE = rf"""((?:{_QUOTED})(?:["']?[\w$!@#%*+=.-]{_MORE}*)?|["']?(?:{_BARE}){_MORE}*)"""
-_SAME_COMMAND = r"\b(?:[^\n;|&]|\\\n)*?"
 
-# Programs, and what stands between each one's name and its password.
-_PROGRAMS = {
-    r"mysql\w*|mariadb[\w-]*|7za?|rar|unrar": r"\s-p",
-    r"sshpass|login|mongo\w*|twine|cqlsh|ipmitool": r"\s-p\s*",
-    r"zip|unzip|sqlcmd|bcp|mosquitto_\w+|ipmitool|ssh-keygen": r"\s-[PN]\s*",
-    r"ldap\w+|add-\w+-password": r"\s-w\s*",
-    r"redis-cli|valkey-cli": r"\s(?:-a|(?i:auth))\s+",
-    r"curl": r"\s(?:-b|--cookie)\s+",
-    r"openssl": r"\s(?:-[kK]\s+|pass:)",
-    r"secrets?\s+(?:set|create)": r"\s(?:-b\s*|--(?:body|value|secret-string)[ =])",
-    r"secretsmanager": r"\s--secret-string[ =]",
-    r"htpasswd|rabbitmqctl": r"\s(?:-\w*b\w*\s+\S+|add_user|change_password)\s+\S+\s+",
-    r"mysqladmin|machine": r"\spassword\s+",
-    r"smbclient|rpcclient": r"\s-U\s*[^\s%]*%",
-    r"lftp": r"\s-u\s*[^\s,]*,",
-    r"sqlplus": r"\s\w+/",
-    r"https?|xh": r"\s-a\s*[^\s:]*:",
-    r"sudo\s+-S|chpasswd|password-stdin|with-token": r"<<<\s*",
-}
 # Where a credential stands. Each pattern's one group is the part to hide.
 _PLACES = (
     rf"({KEY_HEADER}(?s:.*?)(?:-----END[A-Z0-9 ]*-----|$))",
@@ -59,8 +39,6 @@ _PLACES = (
     r"""["']password\s+([^\s"']+)["']""",
     rf"""(?:^|\s)(?:-[sSfLkvi]{{0,4}}u\s*|--(?:proxy-)?user[ =])["']?[^\s:"'/]*:{_VALUE}""",
     rf"""--from-literal[ =]["']?[\w.-]+={_VALUE}""",
-    r"""\bvault\s+login\s+["']?([^\s"'=-][^\s"']*)""",
-    *(rf"\b(?:{programs}){_SAME_COMMAND}{lead}{_VALUE}" for programs, lead in _PROGRAMS.items()),
     rf"\b(?:echo|printf)\s+(?:-n\s+|['\"]?%s['\"]?\s+)?{_VALUE}\s*\|[^\n;|&]*"
     r"(?:--password-stdin|--with-token|sudo -S|passwd|secret)",
 )
@@ -78,11 +56,13 @@ _FURTHER_PLACES = (
     rf"(?i:{_NAME})\s*(?:=\s*[bfru]?|\(\s*){_Q}{_STRING}",
     rf"(?i:\b(?:auth\s*=\s*[(\[]|(?:login|\w*auth|authenticate|\w*credentials?)\())\s*{_Q}[^\"'`]*{_Q}\s*,\s*{_Q}{_STRING}",
     rf"(?i:<{_NAME}>)([^<]+)</",
-    rf"(?i:\b(?:bearer|authorization:\s*\w+|{_NAME}:)\s+){_Q}([^\s\"'`\\|;&)][^\s`\\|;&)]*)",
+    rf"(?i:\b(?:bearer|authorization:\s*\w+|{_NAME}:)\s+)(?:{_Q})+([^\s\"'`\\|;&)][^\s`\\|;&)]*)",
     r"""[\w.-]:([^\s:"'/]+)@(?:tcp6?\(|unix\(|\(|/\w|[a-zA-Z][\w.-]*:\d+(?:[\s/"']|$)|(?:localhost|\d+(?:\.\d+){3})\b)""",
+    rf"(?i:\b(?:pwd|pass)\s*(?::|=)\s*){_Q}{_STRING}",
+    rf"\bpass:{_VALUE}",
     r"""(?i:jdbc:oracle:\w+:\w+/)([^\s@"']+)@""",
     r"""(?i:\b(?:identified\s+(?:with\s+\w+\s+)?by|password(?:\s*\(|\s))\s*)(?:["'\\]{1,5})([^\s"'\\|;&)][^"'\\]*)""",
-    r"""(?i:(?:\b|\\n)(?:requirepass|masterauth|login\s+\S+\s+password)\s+)([^\s"'\\]+)""",
+    r"""(?i:(?:\b|\\n)(?:requirepass|masterauth|(?:login|machine)\s+\S+\s+password)\s+)([^\s"'\\]+)""",
 )
 # Each search may read to the end of the text. Past these limits all the rest is masked, which bounds the time.
 _MAX_DEPTH, _MAX_MATCHES = 4, 200

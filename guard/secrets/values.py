@@ -30,6 +30,7 @@ _VARIABLE = re.compile(r"_*+[A-Z][A-Z0-9]*+(?>(?:_[A-Z0-9]++)+)")
 _URL = re.compile(r"[a-zA-Z][\w+.:-]*://")
 _SETTING = re.compile(r"[\w .,:/@*+-]*+")
 _LOGIN = re.compile(r":.*@|:(?!//|\d{1,5}\b|latest\b)")
+_NO_PASSWORD = re.compile(r"^[-$@%^+]|[/\[{]|\.\.|\.\w++$|\d\.\d|\d-\d\d-\d|^Test")
 _AMOUNT = re.compile(r"\d++[a-z]{0,2}")
 _PIECE = re.compile(r"[^\W_]++")
 _SENSITIVE_WORDS = frozenset("private seed pin otp totp code hash cert webhook license login creds".split())
@@ -59,6 +60,11 @@ def is_secret(strength: Strength, value: str) -> bool:
 def is_mixed(value: str) -> bool:
     """Of capitals, small letters and digits, as a rule for passwords demands."""
     return value not in (value.lower(), value.upper()) and " " not in value and any(map(str.isdigit, value))
+
+
+def looks_like_password(word: str) -> bool:
+    """With no name beside it: as `Winter2031!` does, and a path, a version or `TestV2Migration` does not."""
+    return len(word) >= 8 and is_mixed(word) and not _NO_PASSWORD.search(word) and wordiness(word) < 0.7
 
 
 def is_plain(name: str, value: str) -> bool:

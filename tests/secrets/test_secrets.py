@@ -1,104 +1,55 @@
+from pathlib import Path
+
 import pytest
 
+from guard.daemon.scrub import scrub_command
+from guard.programs import catalogue
 from guard.secrets import MASK, find_credential, mask_words, redact
 from tests.audit.entries import HEX, OPAQUE, TOKEN, generated
 
 KEY_HEADER = "-----BEGIN " + "OPENSSH PRIVATE KEY-----"
 PASSWORD = "hunter2Zq"
-PLACES = r"""
-PGPASSWORD=§ psql
-export DB_PASS='a §'
-mysql -uroot -p§ db
-mysql --password=§
-curl -u me:§ https://x
-curl -sSu me:§ https://x
-curl -H 'X-Api-Key: §' x
-curl -H "PRIVATE-TOKEN: §" x
-curl -d '{"password":"§"}' x
-curl -d "{\"password\": \"a §\"}" x
-curl -d "user=a&password=§" x
-curl 'https://x/?access_token=§&a=1'
-curl 'https://x/?code=1&apikey=§'
-psql postgres://u:§@h/db
-psql postgres://u:a/§@h/db
-psql postgres://u:a@§@h/db
-psql "host=x password=§"
-docker login -u a -p §
-docker login -u a --password §
-sshpass -p § ssh x
-redis-cli -a §
-redis-cli AUTH §
-aws configure set aws_secret_access_key §
-npm config set //r.example.com/:_authToken §
-npm config set //r.example.com/:_authToken=§
-gh secret set FOO --body §
-gh secret set FOO -b §
-kubectl create secret generic a --from-literal=foo=§
-openssl enc -pass pass:§
-openssl pkcs12 -passin pass:§
-openssl enc -k §
-keytool -storepass §
-htpasswd -b f user §
-echo user:§ | chpasswd
-echo § | sudo -S ls
-sudo -S ls <<< §
-ldapsearch -w §
-smbclient -U me%§ //h
-vault login §
-twine upload -u me -p §
-az login -u a -p §
-mosquitto_pub -P §
-wget --http-password=§ x
-python -c "connect(password='§')"
-python -c "password = '§'"
-node -e "x({password: '§'})"
-git config user.token §
-sqlplus scott/§@db
-mongosh -u a -p §
-export TOKEN="a\"§"
-export TOKEN=a\ §
-export TOKEN='a'"§"
-export TOKEN=$'§'
-export TOKEN=${TOKEN:-§}
-export TOKEN=a(§
-set -x API_KEY §
-setenv API_KEY §
-srv --client-secret §
-srv --secret-key §
-srv --access-key-secret §
-srv --token-value §
-srv --pw §
-MYSQL_PWD=§ mysql
-DBPASS=§ x
-APIKEY=§ x
-SSHPASS=§ x
-REDISCLI_AUTH=§ x
-curl --oauth2-bearer § x
-curl -H 'Authorization: AWS4-HMAC §' x
-curl -H 'Authorization: Splunk §' x
-mysqladmin password §
-security add-generic-password -a me -s x -w §
-lftp -u me,§ h
-rar a -p§ x
-gpg --passphrase §
-ssh-keygen -N § -f x
-curl https://discord.com/api/webhooks/123/§§
-curl https://api.telegram.org/bot123456:§§/getMe
-sqlcmd -P§
-cqlsh -u a -p §
-http -a me:§ x
-export SECRET_KEY_BASE=§
-export TOKEN_FOR_THE_CI=§
-export PASSWORD2=§
-export dbPassword=§ accessKey=§ privateKey=§
-echo 'password §' >> ~/.netrc
-rabbitmqctl add_user me §
-""".strip().splitlines()
+PLACES = [line.replace("⏎", "\n") for line in Path(__file__).with_name("places.txt").read_text().splitlines()[1:]]
 
 
 @pytest.mark.parametrize("place", PLACES)
-def test_a_password_is_masked_wherever_it_stands(place):
-    assert PASSWORD not in redact(place.replace("§", PASSWORD))
+def test_a_secret_is_masked_wherever_it_stands(place):
+    secrets = (PASSWORD, "plum-Orchid-4711-x", OPAQUE[:20], TOKEN)
+    assert [secret for secret in secrets if secret[-7:] in scrub_command(place.replace("§", secret))] == []
+
+
+@pytest.mark.parametrize("name", sorted(catalogue.names_with("secrets")))
+def test_the_catalogue_knows_where_even_a_plain_word_is_a_password(name):
+    program = catalogue.lookup(name)
+    own = next(
+        word
+        for example in program.secrets.hides
+        for word in example.split()
+        if catalogue.table_of(name) == _entry(word)
+    )
+    for example in program.secrets.hides:
+        command = " ".join(name if word == own else word for word in example.split())
+        assert "4711" not in scrub_command(command.replace("§", "letmein4711" if "§:" not in command else "4711"))
+
+
+def _entry(word):
+    return catalogue.lookup(word) and catalogue.table_of(catalogue.canonical(word))
+
+
+@pytest.mark.parametrize(
+    "written", ["'hunter'\"2Zq\"", "hunter\\2Zq", "hunter\\\n2Zq", "'my hunter 2Zq'", "$'hunter2Zq'"]
+)
+def test_however_a_secret_is_quoted(written):
+    assert "2Zq" not in scrub_command(f"sshpass -p {written} ssh db")
+
+
+def test_no_secret_reaches_the_log_an_approval_or_a_reply(world):
+    commands = ("sshpass -p '§ §' ssh db 'sudo reboot'", "P=§; mysql -p$P -e 'drop database a'", "echo § | sudo -S ls")
+    answers = [world.cursor_shell(command.replace("§", "letmein")) for command in commands]
+    assert "held" in {answer.verdict for answer in answers}
+    stored = [path.read_bytes() for path in world.state.rglob("*") if path.is_file()]
+    reports = [world.guard(report).stdout for report in ("log", "summary", "suggest", "approve")]
+    assert "letmein" not in str([answers, stored, reports])
 
 
 @pytest.mark.parametrize("secret", [TOKEN, OPAQUE, f"{KEY_HEADER}\n{generated(60)}"], ids=["known", "unknown", "key"])
@@ -116,16 +67,23 @@ def test_a_token_is_masked_with_no_name_beside_it(secret):
         "grep -rn password src/ | sort -u",
         "pytest tests/test_token.py::TestRefreshesExpiredOAuth2Sessions",
         "docker run -p 8080:80 ghcr.io/acme/app:1.2.3",
+        "git diff 7c2b278..HEAD && git checkout -b Fix-4711-OAuth2",
+        "kubectl logs web-7d4b9c8f6-x2k9z --since-time 2026-01-02T03:04:05Z",
+        "cat /tmp/tmp.Xk29sLq0aB/7d1f0c52-9b3e-4a68-8f21-c4e5a90b6d73.json dist/index-B4x9Qz7Lk2.js",
+        "go test -run TestV2Migration ./... && npm install @types/node@22.1.0-RC1",
+        "docker login ghcr.io -u me --password-stdin < token.txt",
+        "kubectl get secret db-password -n prod",
+        f"docker pull alpine@sha256:{HEX}{HEX[:24]}",
     ],
 )
 def test_an_ordinary_command_is_left_alone(command):
-    assert redact(command) == command
+    assert scrub_command(command) == command
 
 
 def test_masking_leaves_the_rest_of_the_command_readable():
     assert redact('curl -d "password=abc" x; rm "a b"') == f'curl -d "password={MASK}" x; rm "a b"'
     assert redact('{"token":"abc","user":"me"}') == f'{{"token":{MASK},"user":"me"}}'
-    assert redact("mysql --token abc -pdef db") == f"mysql --token {MASK} -p{MASK} db"
+    assert scrub_command("mysql --token abc -pdef db") == f"mysql --token {MASK} -p{MASK} db"
 
 
 def test_past_the_limit_on_matches_the_rest_is_masked():

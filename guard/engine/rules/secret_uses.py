@@ -3,26 +3,28 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
-from posixpath import basename
 
 from guard.engine.rule import ShellText
 from guard.model import RuleId
-from guard.programs.calls import is_a, is_program
+from guard.programs.calls import calls_of, is_a, is_program
 from guard.programs.deeds import Deeds
+from guard.programs.environment import printed_variables, prints_environment
+from guard.programs.secrets import secret_words
 from guard.programs.spec import Trait
-from guard.secrets.names import is_dotenv
-from guard.shell.command import Command
+from guard.secrets.names import is_secret_variable, names_a_credential
+from guard.shell.command import Command, Word
 
 _EXPORTERS = frozenset("export env eval source . declare local readonly".split())
 _TAKES_LOGIN = frozenset("login --password-stdin --with-token".split())
 _LOGIN_OPTIONS = frozenset("--token --access-token --api-key --password --oauth2-bearer".split())
+_FEW = 16
+"""A word names no more than this many of its sources for sure."""
 _HEADERS = ("authorization:", "private-token:", "x-api-key:", "x-vault-token:")
 
 
-def _prints_environment(command: Command) -> bool:
-    if command.name in ("env", "printenv"):
-        return not command.wraps or len(command.words) == 1
-    return command.name in ("set", "export", "declare") and all(word.text in ("-p", "-x") for word in command.args)
+def _prints_what_was_set(command: Command) -> bool:
+    """`printenv` is given the variables that the text exports, whichever of them it is asked for."""
+    return command.name == "printenv" and any(map(is_secret_variable, printed_variables(command)))
 
 
 def _reads_files(command: Command) -> bool:
@@ -35,10 +37,10 @@ def _only_prints(command: Command) -> bool:
     return not command.words or _reads_files(command) or from_store
 
 
-def _takers(command: Command) -> Iterator[tuple[Command, bool]]:
+def _takers(command: Command, one_value: Command | None) -> Iterator[tuple[Command, bool]]:
     """Each command whose output `command` is given, and whether it is used there without being shown."""
     logs_in = any(word.text in _TAKES_LOGIN for word in command.args) and not is_a(command, Trait.FILTER)
-    dumps = _prints_environment(command)
+    dumps = prints_environment(command)
     keeps = is_a(command, Trait.DISCREET) or logs_in or (command.name in _EXPORTERS and not dumps)
     yield from ((source, keeps) for source in command.stdin.sources)
     yield from ((source, False) for word in command.words[:1] for source in word.sources)
@@ -49,19 +51,45 @@ def _takers(command: Command) -> Iterator[tuple[Command, bool]]:
             (before.text, word.text.partition("=")[0])
         )
         authorises = in_header or in_option
-        # A token is made to be presented like this; a file is not.
-        yield from ((source, keeps or (authorises and not _reads_files(source))) for source in word.sources)
+        for source in word.sources:
+            # A token is made to be presented like this; a file is not.
+            if source is one_value:
+                yield source, keeps or authorises or _presents(command, word)
+            else:
+                yield source, keeps or (authorises and not _reads_files(source))
 
 
-def only_used(text: ShellText) -> set[Command]:
+def _presents(command: Command, word: Word) -> bool:
+    """Whether `word` is a password by its place, or the address of a database."""
+    calls = calls_of(command)
+    is_named = (
+        word.unknown_from
+        and names_a_credential(word.text[: word.unknown_from])
+        and " " in word.text[: word.unknown_from]
+    )
+    in_header = is_named and is_a(command, Trait.FETCHER)
+    return bool(
+        in_header
+        or word in secret_words(calls)
+        or any(
+            call.program.sql
+            for call in calls[:1]
+            if not call.program.commands and not (call.program.sql and call.program.sql.subcommands)
+        )
+    )
+
+
+def only_used(text: ShellText, one_value: Command | None = None) -> set[Command]:
     """The commands whose output ends in an environment, a login or a header, at most through filters.
 
     So `export $(cat .env | xargs)` and `aws ecr get-login-password | docker login --password-stdin` pass.
+    `one_value` is a command that is known to take a single secret from its file, which then counts as a token.
     """
-    if any(map(_prints_environment, text.analysis.commands)):
+    if any(prints_environment(each) or _prints_what_was_set(each) for each in text.analysis.commands):
         return set()
     uses: dict[Command, list[bool]] = defaultdict(list)
-    ends_in_use: set[Command] = set()
+    # A value that is only put into a variable is no more exposed than one that is sourced.
+    ends_in_use = {one_value} & text.analysis.captured if len(text.analysis.captured) <= _FEW else set()
     unseen: set[Command] = set()
     for command in reversed(text.analysis.commands):
         saves = any(redirect.mode != "read" and redirect.target.text != "/dev/null" for redirect in command.redirects)
@@ -70,19 +98,10 @@ def only_used(text: ShellText) -> set[Command]:
         filters = is_a(command, Trait.FILTER) and not saves
         # An `xargs echo` and the `echo` that it runs are not named as sources of what they pass on.
         relays = command.name == "xargs" or str(command) == "echo {}"
-        for source, kept in _takers(command):
-            passes_on = filters and (command in uses or (relays and source in ends_in_use))
+        is_put_aside = one_value is not None and command in text.analysis.captured
+        for source, kept in _takers(command, one_value):
+            passes_on = filters and (command in uses or is_put_aside or (relays and source in ends_in_use))
             uses[source].append(kept or passes_on)
             if kept:
                 ends_in_use.add(source)
     return unseen
-
-
-def printed_environment(text: ShellText) -> Iterator[tuple[Command, str]]:
-    """`source .env` shows nothing, until the environment is printed."""
-    loaded = False
-    for command in text.analysis.commands:
-        if loaded and _prints_environment(command):
-            yield command, "prints the secrets that were just loaded"
-        elif command.name in ("source", ".") and command.script:
-            loaded = loaded or is_dotenv(basename(command.script.text).lower())

@@ -1,0 +1,96 @@
+"""Secrets in the environment, printed by name or with all the rest."""
+
+import os
+from collections.abc import Iterator
+from posixpath import basename
+
+from guard.engine.rule import ShellText
+from guard.engine.rules.secret_views import marked
+from guard.model import MIB, GuardError
+from guard.programs.code.filters.marked import Marked
+from guard.programs.environment import echoed, printed_variables, prints_environment, shows_input
+from guard.programs.pipes import Pipes, saved_to
+from guard.secrets import exposure
+from guard.secrets.dotenv import text_of
+from guard.secrets.known import secrets_of
+from guard.secrets.names import is_dotenv, is_secret_variable
+from guard.shell.command import Command
+from guard.text import read_bytes
+
+_LONE_SECRET = Marked.hiding(exposure.LONE_SECRET, [exposure.LONE_SECRET_SPAN])
+
+
+def printed_secrets(text: ShellText) -> Iterator[tuple[Command, str]]:
+    pipes, is_grouped = None, False
+    for command, loaded in _after_loading(text):
+        # The redirection of `{ …; } > file` is listed before the commands inside.
+        is_grouped = is_grouped or (not command.words and saved_to(command) is not None)
+        names = [name for name in printed_variables(command) if is_secret_variable(name) or name in (loaded or ())]
+        if is_grouped or not (names or prints_environment(command)):
+            continue
+        pipes = pipes or Pipes(text.analysis)
+        if names:
+            is_bare = len(names) == 1 and all(
+                word.unknown_from == 0 or word.text in ("-n", "%s") for word in echoed(command)
+            )
+            if _comes_out(command, _LONE_SECRET if is_bare else Marked.of(exposure.LONE_SECRET, secret=True), pipes):
+                yield command, f"prints the secret in {names[0]}"
+        elif not text.caller.masks and _comes_out(command, marked(exposure.NAMELESS_SECRETS), pipes):
+            yield command, "prints the whole environment, and this agent's results cannot be masked"
+        elif _comes_out(command, marked(exposure.sought_secrets(pipes.patterns(command), variables=True)), pipes):
+            if not _comes_out(command, marked(exposure.NAMELESS_SECRETS), pipes):
+                yield command, "prints the secrets that it is searched for"
+
+
+def printed_after_loading(text: ShellText) -> Iterator[tuple[Command, str]]:
+    """`source .env` shows nothing, until the environment is printed."""
+    pipes = None
+    for command, loaded in _after_loading(text):
+        if loaded is None:
+            continue
+        pipes = pipes or Pipes(text.analysis)
+        if prints_environment(command):
+            sought = exposure.sought_secrets([*pipes.patterns(command)], in_doubt=True)
+            named = "".join(f"{name}={exposure.LONE_SECRET}" for name in loaded)
+            printed = marked(exposure.NAMELESS_SECRETS + sought + named)
+            if any(left.leaks for _, left in pipes.ends(command, printed)):
+                yield command, "prints the secrets that were just loaded"
+        elif not echoed(command) and any(is_secret_variable(name) for name in printed_variables(command)):
+            if _comes_out(command, _LONE_SECRET, pipes):
+                yield command, "prints a secret that was just loaded"
+
+
+def _after_loading(text: ShellText) -> Iterator[tuple[Command, frozenset[str] | None]]:
+    """Each command, and if a dotenv file was sourced before it, the names of that file's secrets."""
+    loaded: frozenset[str] | None = None
+    for command in text.analysis.commands:
+        yield command, loaded
+        if command.name in ("source", ".") and command.script and is_dotenv(basename(command.script.text).lower()):
+            path = os.path.join(command.cwd or "", command.script.text)
+            loaded = (loaded or frozenset()).union(() if command.remote else _secret_names(path))
+
+
+def _secret_names(path: str) -> list[str]:
+    try:
+        return [sighting.name for _, sighting in secrets_of(text_of(read_bytes(path, MIB) or b""), "")]
+    except (GuardError, ValueError):
+        return []
+
+
+def _comes_out(command: Command, printed: Marked, pipes: Pipes) -> bool:
+    """Whether a secret in what `command` prints reaches the screen. Any program but a filter is taken to use it."""
+    pending = [end for end, left in pipes.ends(command, printed) if left.leaks]
+    seen = set(pending)
+    for stage in pending:
+        readers = pipes.readers(stage)
+        if saved_to(stage):
+            continue
+        if any(each.takes_output for each in stage.redirects) or not (readers or stage in pipes.captured):
+            return True
+        showing = [
+            *filter(shows_input, readers),
+            *(taker for taker, word in pipes.takers(stage) if word in echoed(taker)),
+        ]
+        pending += (each for each in showing if each not in seen)
+        seen.update(showing)
+    return False

@@ -1,0 +1,87 @@
+"""Which variables of the environment a command prints."""
+
+import re
+from collections.abc import Iterator
+
+from guard.programs.calls import is_a, is_program
+from guard.programs.spec import Trait
+from guard.shell.command import Command, Word
+
+_SUBSTITUTION = re.compile(r"\$\(|[()`]")
+_EXPANSION = re.compile(r"\$(?:(?i:env):)?(?:(?P<bare>[A-Za-z_]\w*+)|\{(?P<braced>[A-Za-z_]\w*+)(?P<rest>[^}]{0,20}+))")
+# `${KEY:0:4}`, `${KEY: -4}` and `${KEY//?/*}` are how a careful script shows that a key is the right one.
+_GLIMPSE = re.compile(r":0?:[0-8]|: ?\(?-[1-4]\)?|//\?/.?|:?\+.*")
+_PRINT = (
+    r"\b(?:print|println|pprint|console\.(?:log|error|dir)|puts|echo|say)[ (]\s*+(?:f?[\"'][^\"'{]*+[\"']\s*+[,+]\s*+)?"
+)
+_TABLE = r"(?:os\.environ|process\.env|ENV)"
+_PRINTS_ONE = re.compile(
+    rf"""{_PRINT}(?:{_TABLE}(?:\.get\(|\.fetch\(|\[|\.)|(?:os\.)?getenv\(|\$ENV\{{)["']?(\w++)["']?"""
+    r"""(?:,\s*+["'][^"']*+["'])?[\])}]?+\s*+(?:[),;\n]|\Z)"""
+)
+_PRINTS_ALL = re.compile(rf"{_PRINT}(?:dict\(|JSON\.stringify\()?{_TABLE}\s*+(?:[),;\n]|\Z)")
+
+
+def prints_environment(command: Command) -> bool:
+    """All of it."""
+    options = {word.text for word in command.args}
+    if is_program(command, "env", "printenv"):
+        return options <= {"-0", "--null"} or (command.name != "printenv" and not command.wraps and "-i" not in options)
+    if command.name in ("export", "declare", "typeset"):
+        return options <= {"-p", "-x", "-px", "-xp"}
+    return not options if command.name == "set" else any(map(_PRINTS_ALL.search, _inline_code(command)))
+
+
+def printed_variables(command: Command) -> Iterator[str]:
+    """The names of those that it prints, whole or nearly so."""
+    if command.name == "printenv" or (command.name in ("declare", "typeset") and "-p" in map(_text, command.args)):
+        yield from (word.text for word in command.args if not word.text.startswith("-"))
+    for word in echoed(command):
+        yield from _expanded(word)
+        if "${!" in word.text:
+            yield from (name for other in command.args for name in re.findall(r"\b[A-Z]\w++", other.text))
+    for code in _inline_code(command):
+        yield from _PRINTS_ONE.findall(code)
+
+
+def echoed(command: Command) -> list[Word]:
+    """The words that it copies to its output."""
+    if is_program(command, "echo", "printf", "print", "write-output", "write-host"):
+        return [] if command.args and command.args[0].text == "-v" else list(command.args)
+    given = command.stdin.text
+    return [given] if given and not command.stdin.sources and shows_input(command) else []
+
+
+def shows_input(command: Command) -> bool:
+    return is_a(command, Trait.FILTER) or is_a(command, Trait.DECODER) or is_program(command, "tee", "less", "more")
+
+
+def _text(word: Word) -> str:
+    return word.text
+
+
+def _inline_code(command: Command) -> Iterator[str]:
+    if command.wraps and not is_a(command, Trait.SHELL):
+        yield from (word.text for word in (*command.args, command.stdin.text) if word and "env" in word.text.lower())
+
+
+def _expanded(word: Word) -> Iterator[str]:
+    """A variable inside `$(…)` is that command's business, and one that a command filled is not the environment's."""
+    if word.unknown_from is None:
+        return
+    for found in _EXPANSION.finditer(_without_substitutions(word.text[word.unknown_from :])):
+        if not _GLIMPSE.fullmatch(found["rest"] or ""):
+            yield found["bare"] or found["braced"]
+
+
+def _without_substitutions(text: str) -> str:
+    kept, position, depth, is_quoted = [], 0, 0, False
+    for found in _SUBSTITUTION.finditer(text):
+        if not depth and not is_quoted:
+            kept.append(text[position : found.end()] if found[0] in "()" else text[position : found.start()])
+        position = found.end()
+        if found[0] == "`":
+            is_quoted = not is_quoted
+        elif depth or found[0] == "$(":
+            depth += -1 if found[0] == ")" else 1
+    return "".join(kept) + text[position:]
