@@ -12,6 +12,7 @@ from guard.engine.mcp import judge_mcp, tool_deeds
 from guard.engine.naming import identify
 from guard.engine.rules import RULES
 from guard.engine.rules.apis import request_harm
+from guard.engine.rules.secret_sending import sent_secret
 from guard.engine.shell import ShellJudge
 from guard.engine.team import Inquiry
 from guard.engine.wrapped import MOST_TRIED, spelt_out
@@ -50,6 +51,8 @@ def _judge(action: Action, snapshot: Snapshot, caller: Caller) -> Decision:
         later = _requests([HttpRequest(Word("GET"), Word(action.url))], judge)
     elif not isinstance(action, WebSearch):
         judge_file(action, judge)
+    if phrase := sent_secret(action, snapshot.project):
+        judge.add(RULES[RuleId.SECRET_SEND], THIS_CALL, phrase, lambda: list(later())[:1])
     return Decision(judge.matches, Effects(door, judge.files, later))
 
 

@@ -15,8 +15,8 @@ from guard.engine.targets import Resolver
 from guard.model import Caller, Match, RuleId, Verdict, Write
 from guard.policy.layers import Layer, Policy
 from guard.programs.access import EXPOSING, Op
+from guard.programs.secrets import redact_command
 from guard.project.locate import Project
-from guard.secrets import redact
 from guard.shell.command import Command
 from guard.text import printable, shorten
 
@@ -125,6 +125,6 @@ def capped(match: Match, most: Verdict) -> Match:
     return Match(match.rule, verdict, would, match.reason, match.file, match.change)
 
 
-def shown(text: str, width: int = _WIDTH) -> str:
-    """Outside text as a reason may quote it."""
-    return shorten(printable(redact(text[:_REDACTED_WIDTH])), width)
+def shown(text: str, width: int = _WIDTH, commands: Iterable[Command] = ()) -> str:
+    """Outside text as a reason may quote it. `commands` are those that it spells."""
+    return shorten(printable(redact_command(text[:_REDACTED_WIDTH], commands)), width)

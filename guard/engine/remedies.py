@@ -10,6 +10,7 @@ from guard.effects import Door, Effect, Extent, FileEffect, Install, Push, Reque
 from guard.engine.places import Places
 from guard.jsonc import Json
 from guard.model import RuleId
+from guard.programs.secrets import redact_command
 from guard.secrets import redact
 
 _LONGEST = 160
@@ -60,7 +61,7 @@ def _fields(effect: Effect, places: Places) -> dict[str, Json]:
 def _run_fields(run: Run) -> dict[str, Json]:
     fields: dict[str, Json] = {"program": _exact(run.program)}
     # What marks a word as a secret is often its neighbour.
-    line = redact(" ".join(map(str, (run.program, *run.args))))
+    line = redact_command(" ".join(map(str, (run.program, *run.args))))
 
     def exact(text: Text | None) -> str:
         return (isinstance(text, str) and text in line and _exact(text)) or ""
