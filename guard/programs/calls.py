@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 
 from guard.programs.catalogue import lookup
 from guard.programs.patterns import CommandLine, enabled, may_take_value
@@ -21,6 +20,7 @@ class ProgramCall:
     ) -> None:
         self.command, self.program, self.words, self.parent = command, program, words, parent
         self.args = words[1:]
+        self.lowered = {word.text.lower() for word in self.args}
         self._lines: dict[Syntax, CommandLine] = {}
 
     def line(self, syntax: Syntax | None = None) -> CommandLine:
@@ -41,10 +41,6 @@ class ProgramCall:
     @property
     def idle(self) -> bool:
         return self.line().idle(self.program.dry_run)
-
-    @cached_property
-    def lowered(self) -> frozenset[str]:
-        return frozenset(word.text.lower() for word in self.args)
 
     @property
     def folders(self) -> list[Word]:

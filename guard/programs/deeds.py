@@ -1,7 +1,6 @@
 """All that the catalogue says of one command: the engine's way in."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
 from guard.model import RuleId
 from guard.programs import verbs
@@ -19,22 +18,29 @@ _OF_LAUNCHED = (RuleId.DB_DESTROY, RuleId.INFRA_DESTROY, RuleId.RELEASE_PUBLISH,
 
 
 class Deeds:
+    traits: frozenset[Trait] = frozenset()
+    launched: Sequence[ProgramCall] = ()
+    requests: Sequence[HttpRequest] = ()
+    queries: Sequence[Query] = ()
+    accesses: Sequence[Access] = ()
+
     def __init__(self, command: Command) -> None:
+        """Every command comes here, so each kind of deed is looked for only where an entry has its key."""
         self.command = command
         self.calls = calls = calls_of(command)
-        self.traits = frozenset(trait for call in calls for trait in call.program.traits)
-        self.launched: Sequence[ProgramCall] = ()
+        asks = touches = False
+        for call in calls:
+            program = call.program
+            self.traits |= program.traits
+            asks, touches = asks or bool(program.requests or program.sql), touches or bool(program.files)
         if Trait.LAUNCHER in self.traits and not any(call.program.runs for call in calls[1:]):
             self.launched = launched(calls[0])
-        self.requests: Sequence[HttpRequest] = tuple(requests(calls))
-        self.queries: Sequence[Query] = (
-            *queries([*calls, *self.launched]),
-            *(query for request in self.requests for query in over_http(request)),
-        )
-
-    @cached_property
-    def accesses(self) -> Sequence[Access]:
-        return tuple(accesses(self.calls))
+        if asks or self.launched:
+            self.requests = tuple(requests(calls))
+            sent = (query for request in self.requests for query in over_http(request))
+            self.queries = (*queries([*calls, *self.launched]), *sent)
+        if touches:
+            self.accesses = tuple(accesses(calls))
 
     @property
     def uncatalogued(self) -> bool:
@@ -55,7 +61,10 @@ class Deeds:
     @property
     def harms(self) -> Iterator[Harm]:
         yield from harms(self.calls)
-        yield from (harm for harm in harms(self.launched) if harm.rule in _OF_LAUNCHED)
+        if self.launched:
+            yield from (harm for harm in harms(self.launched) if harm.rule in _OF_LAUNCHED)
+        elif self.calls and Trait.SERVICE not in self.traits:
+            return
         for call in (*self.calls[:1], *self.launched[:1]):
             if Trait.SERVICE in call.program.traits and (line := verbs.line_of(call.command)):
                 yield from verbs.service_harms(line)

@@ -1,9 +1,13 @@
 """The one option parser. What a program's options mean is data, given as a `Syntax`."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from operator import attrgetter
 
 from guard.shell.command import Word
+from guard.shell.values import frozen
+
+_TEXT = attrgetter("text")
 
 
 class Syntax:
@@ -36,14 +40,15 @@ class Syntax:
         dashes = None
         rest = iter(words)
         for word in rest:
-            if word.text == "--":
-                dashes = len(operands)
-                operands += rest
-            elif not word.text.startswith("-") or word.text == "-":
+            text = word.text
+            if text[:1] != "-" or text == "-":
                 operands.append(word)
                 if self.stop:
                     operands += rest
-            elif word.text.startswith("--") or not self.clusters:
+            elif text == "--":
+                dashes = len(operands)
+                operands += rest
+            elif text[1] == "-" or not self.clusters:
                 options.append(self._whole(word, rest))
             else:
                 options += self._cluster(word, rest)
@@ -68,7 +73,7 @@ class Syntax:
             yield name, None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class Arguments:
     options: tuple[tuple[str, Word | None], ...]
     operands: tuple[Word, ...]
@@ -76,7 +81,7 @@ class Arguments:
     """How many operands stand before `--`, if there is one."""
 
     def has(self, *names: str) -> bool:
-        return any(name in names for name, _ in self.options)
+        return bool(self.options) and not dict(self.options).keys().isdisjoint(names)
 
     def values(self, *names: str) -> list[Word]:
         return [value for name, value in self.options if name in names and value is not None]
@@ -87,7 +92,7 @@ class Arguments:
 
     @property
     def texts(self) -> tuple[str, ...]:
-        return tuple(word.text for word in self.operands)
+        return tuple(map(_TEXT, self.operands))
 
 
 def tail(word: Word, start: int) -> Word:
