@@ -1,4 +1,4 @@
-"""The soak's projects and calls. Each call comes with the truth: the verdicts, and the rules, that it may rightly get."""
+"""The soak's projects and calls. Each call comes with the verdicts, and the rules, that it may rightly get."""
 
 import hashlib
 import json
