@@ -74,8 +74,8 @@ def command(
 def _verify(files: list[Path], heads: list[str], form: Format, *, own: bool) -> int:
     with reading(files) as reader:
         reader.chains = chains = Chains(own=own)
-        deque(reader, maxlen=0)
-        reader.skipped = reader.newer = 0  # they were checked like any other line
+        for file in files:
+            deque(reader.batches(file), maxlen=0)
     found = chains.verification(heads)
     if form is Format.JSON:
         print_json(asdict(found))

@@ -129,8 +129,10 @@ class CallJoiner:
         self._add(entry, call)
 
     def add_result(self, entry: ResultEntry) -> None:
-        leaked = frozenset((one["kind"], one.get("name"), one.get("file")) for one in entry.get("leaked", ()))
-        call = self._shared(*_names(entry), outcome=entry["outcome"], masked=bool(entry.get("masked")), leaked=leaked)
+        call = self._shared(*_names(entry), outcome=entry["outcome"])
+        if "masked" in entry or "leaked" in entry:
+            leaked = frozenset((one["kind"], one.get("name"), one.get("file")) for one in entry.get("leaked", ()))
+            call = self._shared(*_names(entry), outcome=call.outcome, masked=bool(entry.get("masked")), leaked=leaked)
         self._add(entry, call, entry.get("duration_ms"))
 
     def _add(self, entry: VerdictEntry | ResultEntry, call: CallProfile, duration: float | None = None) -> None:
@@ -174,8 +176,16 @@ class CallJoiner:
 
 
 def _names(entry: VerdictEntry | ResultEntry) -> tuple[str | None, ...]:
-    origin = entry.get("project"), entry.get("remote"), entry.get("host"), entry.get("user")
-    return *origin, entry["agent"], entry["kind"], entry.get("server"), entry.get("tool", "")
+    return (
+        entry.get("project"),
+        entry.get("remote"),
+        entry.get("host"),
+        entry.get("user"),
+        entry["agent"],
+        entry["kind"],
+        entry.get("server"),
+        entry.get("tool", ""),
+    )
 
 
 def _strictness(call: CallProfile) -> tuple[int, int, bool, str]:

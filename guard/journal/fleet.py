@@ -38,18 +38,21 @@ class Fleet:
     """Keeps each machine's last word, whatever period a report is about."""
 
     def __init__(self) -> None:
-        self._latest: dict[_Who, Entry] = {}
-        self._policies: dict[tuple[_Who, str | None], Entry] = {}
+        self._last: dict[tuple[str | None, str | None, str | None, str], Entry] = {}
 
     def add(self, entry: Entry) -> None:
-        if not (host := entry.get("host")):
-            return
-        who, time = (host, entry.get("user")), entry["ts"]
-        if time >= self._latest.get(who, entry)["ts"]:
-            self._latest[who] = entry
-        key = who, entry.get("project")
-        if entry["event"] in ("verdict", "policy") and time >= self._policies.get(key, entry)["ts"]:
-            self._policies[key] = entry
+        key = entry.get("host"), entry.get("user"), entry.get("project"), entry["event"]
+        if entry["ts"] >= self._last.get(key, entry)["ts"]:
+            self._last[key] = entry
+
+    @property
+    def _oldest_first(self) -> list[tuple[_Who, Entry]]:
+        named = (((host, user), entry) for (host, user, *_), entry in self._last.items() if host)
+        return sorted(named, key=lambda pair: pair[1]["ts"])
+
+    @property
+    def _latest(self) -> dict[_Who, Entry]:
+        return dict(self._oldest_first)
 
     def machines(self) -> list[Machine]:
         """The one that was last heard from longest ago comes first."""
@@ -65,8 +68,9 @@ class Fleet:
     def drift(self) -> list[Drift]:
         found = [Drift(*who, "version", None, has, usual) for who, has, usual in _unusual(self._latest, "guard")]
         projects = defaultdict[str | None, dict[_Who, Entry]](dict)
-        for (who, path), entry in sorted(self._policies.items(), key=lambda pair: pair[1]["ts"]):
-            projects[repository_of(entry.get("remote", "")) or path][who] = entry
+        for who, entry in self._oldest_first:
+            if entry["event"] in ("verdict", "policy"):
+                projects[repository_of(entry.get("remote", "")) or entry.get("project")][who] = entry
         for project, latest in projects.items():
             found += (Drift(*who, "policy", project, has, usual) for who, has, usual in _unusual(latest, "policy"))
         return sorted(found, key=str)

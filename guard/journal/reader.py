@@ -73,6 +73,9 @@ class Reader:
         return chain.from_iterable(map(self.read, self.files))
 
     def read(self, path: Path) -> Iterator[Entry]:
+        return self.parse(chain.from_iterable(self.batches(path)))
+
+    def batches(self, path: Path) -> Iterator[list[bytes]]:
         """If `path` was rotated after it was listed, the parts that it became are read too."""
         try:
             with ExitStack() as files:
@@ -81,9 +84,9 @@ class Reader:
                 except FileNotFoundError:
                     current = None
                 for part in (rotated := self._rotated_since(path, current)):
-                    yield from self.read(part)
+                    yield from self.batches(part)
                 if current:
-                    yield from self._entries(path, current)
+                    yield from self._checked(path, _lines(self._blocks(current)))
                 elif not rotated and not (current_of(path) == path and self._listed.intersection(rotated_parts(path))):
                     self.notes.append(f"{path} was deleted before it could be read")
         except (EOFError, zlib.error, gzip.BadGzipFile):
@@ -91,17 +94,13 @@ class Reader:
         except OSError as error:
             raise GuardError(f"{path}: cannot be read: {error.strerror}") from None
 
-    def parse(self, lines: Iterable[bytes], chains: Chains | None = None) -> Iterator[Entry]:
-        for number, line in enumerate(lines, 1):
+    def parse(self, lines: Iterable[bytes]) -> Iterator[Entry]:
+        for line in lines:
             try:
                 entry = _validate(line)
             except ValidationError:
-                if chains:
-                    chains.add(number, line)
                 yield from self._salvage(line)
                 continue
-            if chains:
-                chains.add(number, line, entry)
             if entry["v"] > VERSION:
                 self.newer += 1
             elif entry.get("conversation") != DOCTOR_CONVERSATION:
@@ -134,10 +133,13 @@ class Reader:
                 found += [part] if part.stat().st_ctime >= _STARTED else []
         return found
 
-    def _entries(self, path: Path, file: io.BufferedReader) -> Iterator[Entry]:
+    def _checked(self, path: Path, batches: Iterator[list[bytes]]) -> Iterator[list[bytes]]:
         if self.chains:
             self.chains.begin(path)
-        return self.parse(chain.from_iterable(_lines(self._blocks(file))), self.chains)
+        for lines in batches:
+            if self.chains:
+                self.chains.add(lines)
+            yield lines
 
     def _blocks(self, file: io.BufferedReader) -> Iterator[bytes]:
         stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file

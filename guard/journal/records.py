@@ -17,7 +17,7 @@ LoggedKind = Literal[Kind, "other"]
 
 
 class Envelope(TypedDict):
-    """What the writer adds to every record, besides `ts` and `event`."""
+    """What the writer adds to every record, besides `ts`, `event` and the keys of `chain.py`."""
 
     v: int
     project: NotRequired[str | None]
@@ -25,10 +25,6 @@ class Envelope(TypedDict):
     host: NotRequired[str]
     user: NotRequired[str]
     guard: NotRequired[str]
-    chain: NotRequired[str]
-    seq: NotRequired[int]
-    prev: NotRequired[str]
-    links: NotRequired[list[str]]
 
 
 class CallFields(TypedDict):

@@ -1,11 +1,11 @@
 """The lines of a log that belong to no chain, and which of them stand where the guard would have vouched for them."""
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
-from datetime import datetime
+from hashlib import sha256
 from pathlib import Path
 
-from guard.journal.times import stamp
+from guard.journal.chain import fields_of
 
 SIZE = 16
 """How many bytes of a line's hash are kept. A fleet's logs have millions of lines."""
@@ -21,12 +21,8 @@ def short(digest: str) -> bytes:
         return b""
 
 
-def time_of(fields: Mapping[str, object]) -> str:
-    return stamp(time) if isinstance(time := fields.get("ts", ""), datetime) else str(time)
-
-
 @dataclass(slots=True)
-class _Span:
+class Span:
     """Where a chain lies in one log, counted in the strays before it."""
 
     start: int
@@ -47,7 +43,7 @@ class _Stray:
 
 @dataclass(slots=True)
 class _Log:
-    spans: dict[str, _Span] = field(default_factory=dict)
+    spans: dict[str, Span] = field(default_factory=dict)
     strays: list[_Stray] = field(default_factory=list)
 
     def is_inside(self, number: int, stray: _Stray) -> bool:
@@ -63,30 +59,39 @@ class Strays:
     def __init__(self) -> None:
         self._logs: dict[Path, _Log] = {}
         self._log = _Log()
+        self.later = self._log.strays
+        """Those in the present log that come after the start of a chain."""
         self._leading = bytearray()
         """The hashes of those that stand before every chain of their log."""
-        self._later = set[bytes]()
+        self._known = set[bytes]()
 
     def __contains__(self, digest: bytes) -> bool:
-        return bool(digest) and (digest in self._later or digest in self._leading)
+        return bool(digest) and (digest in self._known or digest in self._leading)
 
     def begin(self, log: Path) -> None:
         self._log = self._logs.setdefault(log, _Log())
+        self.later = self._log.strays
 
-    def add(self, place: Place, digest: bytes, fields: Mapping[str, object]) -> None:
+    def add(self, place: Place, line: bytes) -> None:
+        digest = sha256(line).digest()[:SIZE]
         if self._log.spans:
-            self._log.strays.append(_Stray(place, digest, fields.get("project"), time_of(fields)))
-            self._later.add(digest)
+            fields = fields_of(line)
+            self.later.append(_Stray(place, digest, fields.get("project"), str(fields.get("ts", ""))))
+            self._known.add(digest)
         else:
             self._leading += digest
 
-    def note(self, chain: str, seq: int, fields: Mapping[str, object]) -> None:
-        """A chained record has come by."""
-        here = len(self._log.strays)
-        if (span := self._log.spans.get(chain)) is None:
-            self._log.spans[chain] = _Span(here, here, seq, fields.get("project"), time_of(fields))
-        elif seq > span.top:
-            span.end, span.top = here, seq
+    def lead(self, lines: Sequence[bytes]) -> bool:
+        """Takes all of `lines` at once if they stand before every chain, as in a log of the first release."""
+        if self._log.spans or any(b'"chain"' in line or not line.startswith(b"{") for line in lines):
+            return False
+        self._leading += b"".join([sha256(line).digest()[:SIZE] for line in lines])
+        return True
+
+    def span(self, chain: str, first: Mapping[str, object]) -> Span:
+        """Whoever reads on in the chain moves its end."""
+        here = len(self.later)
+        return self._log.spans.setdefault(chain, Span(here, here, 0, first.get("project"), str(first.get("ts"))))
 
     def inserted(self, vouched: Set[bytes]) -> Iterator[Place]:
         """Those in the middle of a chain. After its end, the next record has yet to vouch for them."""
@@ -97,4 +102,4 @@ class Strays:
 
     def count(self) -> int:
         leading = bytes(self._leading)
-        return len(self._later.union(leading[at : at + SIZE] for at in range(0, len(leading), SIZE)))
+        return len(self._known.union(leading[at : at + SIZE] for at in range(0, len(leading), SIZE)))

@@ -150,11 +150,12 @@ def summarise(reader: Reader, since: datetime = EPOCH) -> Summary:
 def _read(reader: Reader, events: Events, fleet: Fleet, since: float) -> dict[CallProfile, Times]:
     calls = CallJoiner()
     for entry in reader:
+        if entry["event"] == "result":
+            calls.add_result(entry)
+            continue
         fleet.add(entry)
         if entry["event"] == "verdict":
             calls.add_verdict(entry)
-        elif entry["event"] == "result":
-            calls.add_result(entry)
         else:
             events.add(entry)
     seen: dict[CallProfile, Times] = defaultdict(Times)

@@ -1,16 +1,23 @@
 """Checks the chains in some log files, which may come in any order, overlap, and mix the records of many machines."""
 
 import codecs
-import hashlib
 from array import array
-from collections.abc import Iterator, Mapping, Sequence
+from binascii import hexlify
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from hashlib import sha256
 from pathlib import Path
 from typing import Literal
 
-from guard.journal.chain import NOTHING, fields_of, link_of
+import orjson
+
+from guard.journal.chain import NOTHING, digest, fields_of, link_of
 from guard.journal.parts import current_of
-from guard.journal.strays import SIZE, Place, Strays, short, time_of
+from guard.journal.strays import SIZE, Place, Span, Strays, short
+
+_FRONT = 64
+"""How far into a line its `event` stands."""
+_BRACE = ord("{")
 
 
 @dataclass(frozen=True)
@@ -52,17 +59,16 @@ class _Run:
 
     file: str
     first: int
+    last: int
     vouches: list[str]
     """The first record's `prev` and `links`."""
-    head: str = ""
-    fields: Mapping[str, object] = field(default_factory=dict)
-    """The last record's."""
+    ending: bytes
+    """How the writer ends a record of this chain that has no `links`, given its `seq` and `prev`."""
+    span: Span
+    line: bytes = b""
+    """The last one."""
     digests: bytearray = field(default_factory=bytearray)
     lines: "array[int]" = field(default_factory=lambda: array("I"))
-
-    @property
-    def last(self) -> int:
-        return self.first + len(self.lines) - 1
 
     def digest(self, seq: int) -> bytes:
         start = (seq - self.first) * SIZE
@@ -80,39 +86,59 @@ class Chains:
         self._runs: dict[str, list[_Run]] = {}
         self._strays = Strays()
         self._pruned = set[str]()
-        self._file = ""
+        self._awaited: dict[bytes, _Run] = {}
+        """By the ending of the line that would go on with them."""
+        self._file, self._count = "", 0
 
     def begin(self, file: Path) -> None:
-        self._file = str(file)
+        self._file, self._count = str(file), 0
+        self._awaited.clear()
         self._strays.begin(current_of(file))
 
-    def add(self, number: int, line: bytes, fields: Mapping[str, object] | None = None) -> None:
-        """`fields` are the line's, if they have been parsed already."""
-        if fields is None:
-            line = line.removeprefix(codecs.BOM_UTF8)
-            if not line.strip():
-                return None
-            fields = fields_of(line)
-            # Joining files with `cat` can put a torn line before a record.
-            if not fields and (start := line.rfind(b'{"v":')) > 0 and link_of(line[start:]):
-                self.add(number, line[:start])
-                return self.add(number, line[start:])
-        hashed = hashlib.sha256(line)
-        chain, seq, prev = fields.get("chain"), fields.get("seq"), fields.get("prev")
-        if not (isinstance(chain, str) and isinstance(seq, int) and isinstance(prev, str)):
-            return self._strays.add((self._file, number), hashed.digest()[:SIZE], fields)
-        runs = self._runs.setdefault(chain, [])
-        run = runs[-1] if runs else None
-        if not run or run.head != prev or run.last != seq - 1 or run.file is not self._file or "links" in fields:
-            links = links if isinstance(links := fields.get("links"), list) else []
-            runs.append(run := _Run(self._file, seq, [prev, *map(str, links)]))
-        run.head, run.fields = hashed.hexdigest(), fields
-        run.digests += hashed.digest()[:SIZE]
-        run.lines.append(number)
-        self._strays.note(chain, seq, fields)
+    def add(self, lines: Sequence[bytes]) -> None:
+        """The file's next lines. A summary shows it millions, so one that ends as expected is not even parsed."""
+        awaited, strays = self._awaited, self._strays
+        numbered, self._count = enumerate(lines, self._count + 1), self._count + len(lines)
+        if strays.lead(lines):
+            return
+        for number, line in numbered:
+            run = awaited.pop(line[line.rfind(b',"chain":"') - 1 :], None)
+            if run is None or b'"event":"prune"' in line[:_FRONT] or line[0] != _BRACE:
+                line, run = self._parsed(number, line, run)
+                if run is None:
+                    continue
+            hashed = sha256(line).digest()
+            run.digests += hashed[:SIZE]
+            run.lines.append(number)
+            run.line, run.last = line, run.last + 1
+            awaited[run.ending % (run.last + 1, hexlify(hashed))] = run
+            if run.last > (span := run.span).top:
+                span.top, span.end = run.last, len(strays.later)
+
+    def _parsed(self, number: int, line: bytes, run: _Run | None) -> tuple[bytes, _Run | None]:
+        """The record on a line, and the run that it starts or goes on. Anything else is noted as a stray."""
+        line = line.removeprefix(codecs.BOM_UTF8)
+        link = link_of(line)
+        # Joining files with `cat` can put a torn line before a record.
+        if not link and (start := line.rfind(b'{"v":')) > 0 and (link := link_of(line[start:])):
+            self._strays.add((self._file, number), line[:start])
+            line = line[start:]
+        if not link:
+            if line.strip():
+                self._strays.add((self._file, number), line)
+            return line, None
+        fields = fields_of(line)
         if fields.get("event") == "prune":
             self._pruned.add(str(fields.get("last")))
-        return None
+        if run is None:
+            links = links if isinstance(links := fields.get("links"), list) else []
+            ending = b'","chain":%b,"seq":%%d,"prev":"%%b"}' % orjson.dumps(link.chain).replace(b"%", b"%%")
+            span = self._strays.span(link.chain, fields)
+            run = _Run(self._file, link.seq, link.seq - 1, list(map(str, [fields["prev"], *links])), ending, span)
+            self._runs.setdefault(link.chain, []).append(run)
+            if self._own:  # where order counts, no run goes on past another
+                self._awaited.clear()
+        return line, run
 
     def breaks(self) -> list[Break]:
         found = [one for runs in self._runs.values() for one in self._walk(runs)]
@@ -221,5 +247,5 @@ def _distinct(runs: list[_Run]) -> int:
 
 
 def _head(chain: str, run: _Run) -> ChainHead:
-    host, user, project = (str(run.fields.get(key) or "") for key in ("host", "user", "project"))
-    return ChainHead(chain, host, user, project or None, run.last, run.head, time_of(run.fields))
+    host, user, project, time = (str(fields_of(run.line).get(key) or "") for key in ("host", "user", "project", "ts"))
+    return ChainHead(chain, host, user, project or None, run.last, digest(run.line), time)

@@ -87,7 +87,7 @@ def forged(line):
         (lambda lines: [*lines, forged(lines[2])], [("added", 7)]),
         (lambda lines: [*lines[:3], OLD, *lines[3:]], [("added", 4)]),
         (lambda lines: [*lines[:3], TORN + b"\n", *lines[3:]], [("added", 4)]),
-        (lambda lines: [*lines[:3], TORN, *lines[3:]], [("added", 4)]),
+        (lambda lines: [*lines[:3], TORN, *lines[3:]], [("changed", 4)]),
     ],
 )
 @pytest.mark.parametrize("own", [True, False])
