@@ -16,6 +16,7 @@ from pathlib import Path
 
 from guard.agents.command import COMMAND
 from tests.measure import process
+from tests.measure.traffic import RULES, TOKEN
 from tests.world import World
 
 PEER = "cc-safety-net@2.4.5"
@@ -47,6 +48,8 @@ class Contender:
     project: Path
     answers: bool = True
     times: list = field(default_factory=list)
+    every: int = 1
+    """A slow one sits out all but every so many turns."""
 
     @property
     def median(self):
@@ -54,7 +57,7 @@ class Contender:
 
     @property
     def p99(self):
-        return statistics.quantiles(self.times, n=100)[98]
+        return statistics.quantiles(self.times, n=100, method="inclusive")[98]
 
     def run(self, world, turn):
         """From before the fork until the output has been read and the process has ended, in milliseconds."""
@@ -84,11 +87,12 @@ def race(world, contenders, runs):
     chance = random.Random(1)
     for turn in range(-len(COMMANDS), runs):
         for contender in chance.sample(contenders, len(contenders)):
-            elapsed = contender.run(world, turn)
-            contender.times += [elapsed] if turn >= 0 else []
+            if turn % contender.every == 0:
+                elapsed = contender.run(world, turn)
+                contender.times += [elapsed] if turn >= 0 else []
 
 
-def project_with(world, name, entries):
+def project_with(world, name, entries, **more):
     """A project whose policy has this many entries, spread over every list."""
     numbers = range(entries // 5)
     policy = {
@@ -97,6 +101,7 @@ def project_with(world, name, entries):
         "ask_tools": [f"other{n}" for n in numbers],
         "shell": {"deny": [f"program{n} run" for n in numbers]},
         "files": {"deny_read": [f"private{n}/" for n in numbers]},
+        **more,
     }
     world.git("init", "-q", f"../{name}")
     return world.write(f"../{name}/mcp-policy.json", policy).resolve().parent
@@ -109,15 +114,18 @@ def find_peer(folder):
     return None
 
 
-def warm(world, runs, peer):
+def warm(world, runs, peer, traffic):
     small, large = project_with(world, "small", 10), project_with(world, "large", 10_000)
     os.chdir(small)
     source = "".join(f"def function_{n}(value):\n    return value * {n} + len('some text')\n\n" for n in range(45_000))
     read = {"file_path": "big.py", "content": source[:3_000_000], "workspace_roots": [str(small)]}
     big = json.dumps(world.payload("beforeReadFile", **read)).encode()
 
-    def claude(tool, tool_input, project=small, **more):
-        payload = world.payload("PreToolUse", tool_name=tool, tool_input=tool_input, cwd=str(project), **more)
+    team = project_with(world, "team", 10, rules=RULES)
+    (small / ".env").write_text("".join(f"SERVICE_{n}_TOKEN={os.urandom(12).hex()}\n" for n in range(10)))
+
+    def claude(tool, tool_input, project=small, event="PreToolUse", **more):
+        payload = world.payload(event, tool_name=tool, tool_input=tool_input, cwd=str(project), **more)
         return json.dumps(payload).encode()
 
     def shell(turn, project=small):
@@ -126,21 +134,48 @@ def warm(world, runs, peer):
     def mcp(turn, project=small):
         return claude("mcp__server1__search", {"query": f"case {turn}"}, project, mcp_server={"name": "server1"})
 
+    def real(turn):
+        command = traffic[turn % len(traffic)].replace("@PROJECT@", str(small)).replace("@HOME@", str(world.home))
+        return claude("Bash", {"command": command})
+
+    def script(turn):
+        return claude("Bash", {"command": f"echo {turn}\n" + "ls src | wc -l\n" * 1666})
+
+    def result(text):
+        response = {"stdout": source[:30_000] + text, "stderr": "", "interrupted": False}
+        return lambda _: claude("Bash", {"command": "make"}, event="PostToolUse", tool_response=response)
+
+    def overwrite(turn):
+        (small / "notes.txt").write_text(f"version {turn}\n" * 100)
+        return claude("Write", {"file_path": str(small / "notes.txt"), "content": "new"})
+
+    def delete(turn):
+        for number in range(1000):
+            world.write(small / f"scratch/{number}", f"{turn} {number}".ljust(1000))
+        return claude("Bash", {"command": "rm -rf scratch"})
+
     contenders = [
         Contender("floor", around(shutil.which("true")), shell, small, answers=False),
         Contender("shell command", COMMAND, shell, small),
         Contender("shell command, 10,000 entries", COMMAND, lambda turn: shell(turn, large), large),
+        Contender("shell command, team rules", COMMAND, lambda turn: shell(turn, team), team),
+        *([Contender("real traffic", COMMAND, real, small)] if traffic else []),
+        Contender("25 KB script", COMMAND, script, small, every=10),
         Contender("MCP call", COMMAND, mcp, small),
         Contender("MCP call, 10,000 entries", COMMAND, lambda turn: mcp(turn, large), large),
         Contender("3 MB read", COMMAND, lambda _: big, small),
+        Contender("30 KB result", COMMAND, result(""), small),
+        Contender("30 KB result, masked", COMMAND, result(TOKEN), small),
+        Contender("write, saved for undo", COMMAND, overwrite, small),
+        Contender("delete of 1,000 files, saved", COMMAND, delete, small, every=30),
         Contender("shell command, Python relay", around("guard-hook-python"), shell, small),
         Contender("bare Python", around(f"{sys.executable} -I -S -c pass"), shell, small, answers=False),
         *([Contender(PEER, around(peer), shell, small, answers=False)] if peer else []),
     ]
     race(world, contenders, runs)
-    print(f"{'warm, ' + str(runs) + ' runs each':32}{'median':>10}{'p99':>10}{'x floor':>9}{'p99/median':>12}")
+    print(f"{'warm, ' + str(runs) + ' runs each':32}{'median':>10}{'p99':>10}{'x floor':>9}{'p99 x floor':>13}")
     for c in contenders:
-        ratios = f"{c.median / contenders[0].median:9.2f}{c.p99 / c.median:12.2f}"
+        ratios = f"{c.median / contenders[0].median:9.2f}{c.p99 / contenders[0].median:13.2f}"
         print(f"{c.name:32}{c.median:7.2f} ms{c.p99:7.2f} ms{ratios}")
     if peer:
         print(
@@ -166,8 +201,8 @@ def cold(world, call):
     )
     contenders = [program("first call", COMMAND), imports, *(program(c, c) for c in ("guard --help", "guard status"))]
     for turn in range(11):
-        world.close()
         for contender in contenders:
+            world.close()  # a daemon that has just started is busy for a moment
             contender.times.append(contender.run(world, turn))
     for contender in contenders:
         print(f"{contender.name:32}{contender.median:7.0f} ms{contender.median / imports.median:9.2f} x the imports")
@@ -206,12 +241,15 @@ def main():
     parser.add_argument("--runs", type=int, default=300)
     parser.add_argument("--rest", type=int, default=20, metavar="SECONDS")
     parser.add_argument("--no-peer", action="store_true", help=f"do not install {PEER} from npm")
+    parser.add_argument("--traffic", type=Path, metavar="FILE", help='also time the "command" of these JSON lines')
     args = parser.parse_args()
+    traffic = [json.loads(line)["command"] for line in args.traffic.read_text().splitlines()] if args.traffic else []
+    random.Random(1).shuffle(traffic)
     with tempfile.TemporaryDirectory() as scratch:
         world = World(f"{scratch}/home")
         try:
             print(f"relay: {world.report('status')['relay']}; {os.cpu_count()} cores; Python {sys.version.split()[0]}")
-            call = warm(world, args.runs, None if args.no_peer else find_peer(f"{scratch}/peer"))
+            call = warm(world, args.runs, None if args.no_peer else find_peer(f"{scratch}/peer"), traffic)
             at_rest(world, args.rest)
             cold(world, call)
             growth(world)

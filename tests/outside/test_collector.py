@@ -15,7 +15,13 @@ from tests.world import wait_for
 
 RECIPES = Path(__file__).parents[2] / "docs/collectors"
 RSYSLOG = shutil.which("rsyslogd", path=f"{os.environ['PATH']}:/usr/sbin")
-CAUSES = ["plain", 'a "quote", a \\, a tab\t and a break\n', "é 日本語 🙂 \x7f \u2028", "long " * 10_000, "space at the end "]
+CAUSES = [
+    "plain",
+    'a "quote", a \\, a tab\t and a break\n',
+    "é 日本語 🙂 \x7f \u2028",
+    "long " * 10_000,
+    "space at the end ",
+]
 
 pytestmark = pytest.mark.skipif(not RSYSLOG, reason="needs rsyslog")
 
