@@ -9,7 +9,7 @@ from guard.programs.catalogue import function, lookup
 from guard.programs.code.shells import by_path
 from guard.programs.code.sources import from_file, from_text, shell_reader
 from guard.programs.spec import Program, Runs, Trait
-from guard.shell.call import NOTHING, RUNS_NOTHING, Call, Context, Plan, Stream, program_name
+from guard.shell.call import NOTHING, RUNS_NOTHING, Context, Plan, ShellCall, Stream, program_name
 from guard.shell.command import Command, Word
 from guard.shell.options import Arguments
 
@@ -17,7 +17,7 @@ WRAPPER = "wrapper"
 """What a policy's `programs` calls one."""
 
 
-def plan_for(call: Call, name: str, context: Context) -> Plan:
+def plan_for(call: ShellCall, name: str, context: Context) -> Plan:
     program, implied = entry_for(name, call.argv[0])
     plan = by_path(call, context) if "/" in call.argv[0] else RUNS_NOTHING
     if program and (program.runs or program.commands or program.carries):
@@ -30,15 +30,15 @@ def plan_for(call: Call, name: str, context: Context) -> Plan:
     return plan
 
 
-def evaluated(text: str, call: Call, context: Context) -> Plan:
+def evaluated(text: str, call: ShellCall, context: Context) -> Plan:
     return from_text(text, call, context, shell_reader("posix"))
 
 
-def source_file(call: Call, context: Context) -> Plan:
+def source_file(call: ShellCall, context: Context) -> Plan:
     return from_file(call, context, shell_reader("posix"))
 
 
-def _declared(call: Call, kind: str) -> Call | None:
+def _declared(call: ShellCall, kind: str) -> ShellCall | None:
     """A wrapper's options are not known, so its command starts at the first program that is."""
     words = call.argv[1:]
     if kind != WRAPPER:
@@ -49,7 +49,7 @@ def _declared(call: Call, kind: str) -> Call | None:
     return replace(call.running(*command), env={**call.env, **settings})
 
 
-def plan_of(call: Call, context: Context, program: Program) -> Plan:
+def plan_of(call: ShellCall, context: Context, program: Program) -> Plan:
     if program.commands and not program.commands.keys().isdisjoint(call.argv):
         words = [Word(text) for text in call.argv[1:]]
         leading = program.leading.parse(words)
@@ -66,7 +66,7 @@ def plan_of(call: Call, context: Context, program: Program) -> Plan:
     return plan
 
 
-def wrapped(call: Call, program: Program, runs: Runs) -> Plan:
+def wrapped(call: ShellCall, program: Program, runs: Runs) -> Plan:
     arguments, words = _split(call, program, runs)
     if arguments.has("--help", "--version", *runs.idle.split()):
         return RUNS_NOTHING
@@ -84,7 +84,7 @@ def wrapped(call: Call, program: Program, runs: Runs) -> Plan:
     return Plan([inner.running("sh")]) if starts_shell and call.stdin != NOTHING else RUNS_NOTHING
 
 
-def _split(call: Call, program: Program, runs: Runs) -> tuple[Arguments, Sequence[str]]:
+def _split(call: ShellCall, program: Program, runs: Runs) -> tuple[Arguments, Sequence[str]]:
     """Its own options, and the command."""
     syntax = program.syntax_with(f"{runs.script} {runs.env}", stop=True)
     if runs.skip < 0:
@@ -114,7 +114,7 @@ def is_silent(name: str) -> bool:
     return program is not None and Trait.SILENT in program.traits
 
 
-def output_of(call: Call, context: Context) -> Stream:
+def output_of(call: ShellCall, context: Context) -> Stream:
     """Without its sources, which the caller knows."""
     program = lookup(call.name)
     result: Stream | str | None = (
@@ -123,6 +123,6 @@ def output_of(call: Call, context: Context) -> Stream:
     return NOTHING if result is None else Stream(result) if isinstance(result, str) else result
 
 
-def record_files(call: Call, command: Command, context: Context) -> None:
+def record_files(call: ShellCall, command: Command, context: Context) -> None:
     if (program := lookup(command.name)) and program.saves:
         function(program.saves)(call, context, program, command)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from guard.shell.call import Call, Context
+from guard.shell.call import Context, ShellCall
 from guard.shell.expansion import split_at
 from guard.shell.folders import cd, popd, pushd
 from guard.shell.grammar.simple import DECLARATIONS
@@ -18,7 +18,7 @@ _PRINTF = Syntax("-v", stop=True)
 _SET = Syntax("-o -A", stop=True)
 
 
-def _declare(call: Call, scope: Scope, context: Context) -> None:
+def _declare(call: ShellCall, scope: Scope, context: Context) -> None:
     """The assignments that are written out have been made. This is for the flags and for `export "$pair"`."""
     arguments = call.parse(_FLAGS)
     if arguments.has("-f", "-F", "-p"):
@@ -43,7 +43,7 @@ def _declare(call: Call, scope: Scope, context: Context) -> None:
             scope.set(name, context.holes.unknown("$" + name))
 
 
-def _unset(call: Call, scope: Scope, context: Context) -> None:
+def _unset(call: ShellCall, scope: Scope, context: Context) -> None:
     arguments = call.parse(_FLAGS)
     for name in arguments.texts:
         if not arguments.has("-v"):
@@ -54,7 +54,7 @@ def _unset(call: Call, scope: Scope, context: Context) -> None:
             scope.forget(name.partition("[")[0])
 
 
-def _set(call: Call, scope: Scope, context: Context) -> None:
+def _set(call: ShellCall, scope: Scope, context: Context) -> None:
     arguments = call.parse(_SET)
     options = [word.text for word in arguments.values("-o")]
     scope.exports_all |= arguments.has("-a") or "allexport" in options
@@ -68,11 +68,11 @@ def _set(call: Call, scope: Scope, context: Context) -> None:
         scope.set(ARGUMENTS, scope.text(ARGUMENTS) or "sh", *arguments.texts)
 
 
-def _setopt(call: Call, scope: Scope, context: Context) -> None:
+def _setopt(call: ShellCall, scope: Scope, context: Context) -> None:
     scope.exits_on_error |= any(text.lower().replace("_", "") == "errexit" for text in call.argv)
 
 
-def _shift(call: Call, scope: Scope, context: Context) -> None:
+def _shift(call: ShellCall, scope: Scope, context: Context) -> None:
     count = call.argv[1] if len(call.argv) > 1 else "1"
     arguments = scope.get(ARGUMENTS)
     if arguments and count.isdecimal() and len(count) < 9:
@@ -81,7 +81,7 @@ def _shift(call: Call, scope: Scope, context: Context) -> None:
         scope.forget(ARGUMENTS)
 
 
-def _read(call: Call, scope: Scope, context: Context) -> None:
+def _read(call: ShellCall, scope: Scope, context: Context) -> None:
     """A name may get any line of the input, since a loop comes back for the next."""
     arguments = call.parse(_READ)
     array = next(iter(arguments.operands), None) if arguments.has("-A") else arguments.value("-a")
@@ -110,25 +110,25 @@ def _read(call: Call, scope: Scope, context: Context) -> None:
         scope.branched |= len(values) > 1
 
 
-def _mapfile(call: Call, scope: Scope, context: Context) -> None:
+def _mapfile(call: ShellCall, scope: Scope, context: Context) -> None:
     name = next(filter(str.isidentifier, call.parse(_MAPFILE).texts), "MAPFILE")
     scope.set(name, *context.read(call.stdin).removesuffix("\n").split("\n"))
 
 
-def _printf(call: Call, scope: Scope, context: Context) -> None:
+def _printf(call: ShellCall, scope: Scope, context: Context) -> None:
     arguments = call.parse(_PRINTF)
     if (name := arguments.value("-v")) and name.text.isidentifier():
         text = formatted(arguments.texts, context)
         scope.set(name.text, context.holes.unknown("$" + name.text) if text is None else text)
 
 
-def _forget_named(call: Call, scope: Scope, context: Context) -> None:
+def _forget_named(call: ShellCall, scope: Scope, context: Context) -> None:
     for text in call.argv[1:]:
         if (name := text.partition("=")[0].rstrip("+- ")).isidentifier():
             scope.forget(name)
 
 
-BUILTINS: dict[str, Callable[[Call, Scope, Context], None]] = {
+BUILTINS: dict[str, Callable[[ShellCall, Scope, Context], None]] = {
     **dict.fromkeys(DECLARATIONS, _declare),
     "cd": cd,
     "chdir": cd,

@@ -42,7 +42,9 @@ NOTHING = Stream()
 
 
 @frozen()
-class Call:
+class ShellCall:
+    """A command with its surroundings, before it is listed."""
+
     argv: tuple[str, ...]
     cwd: str | None
     env: Mapping[str, str]
@@ -60,38 +62,39 @@ class Call:
     def parse(self, syntax: Syntax, start: int = 1) -> Arguments:
         return syntax.parse(list(map(Word, self.argv[start:])))
 
-    def running(self, *argv: str) -> Call:
+    def running(self, *argv: str) -> ShellCall:
         """Another command in the same surroundings."""
-        return Call(argv, self.cwd, self.env, self.stdin, self.remote)
+        return ShellCall(argv, self.cwd, self.env, self.stdin, self.remote)
 
-    def acting_as(self, *argv: str) -> Call:
+    def acting_as(self, *argv: str) -> ShellCall:
         """The command that would do the same as some part of this one."""
-        return Call(argv, self.cwd, self.env, self.stdin, self.remote, implied=True)
+        return ShellCall(argv, self.cwd, self.env, self.stdin, self.remote, implied=True)
 
     def script(self, text: str, *arguments: str, dialect: Dialect = "posix") -> Script:
         """Shell text in the same surroundings. The arguments start with `$0`."""
         return Script(text, self.running(*arguments), dialect)
 
-    def inside(self, folder: Word | str | None) -> Call:
+    def inside(self, folder: Word | str | None) -> ShellCall:
         if folder is None:
             return self
         return replace(self, cwd=resolve(self.cwd, folder if isinstance(folder, str) else folder.text))
 
-    def elsewhere(self) -> Call:
+    def elsewhere(self) -> ShellCall:
         """On another host or in a container."""
-        return Call(self.argv, None, {}, self.stdin, remote=True)
+        return ShellCall(self.argv, None, {}, self.stdin, remote=True)
 
 
 @frozen()
 class Script:
     text: str
-    call: Call
+    call: ShellCall
     """Its surroundings, with the positional parameters as `argv`."""
     dialect: Dialect = "posix"
     within: ScriptFile | None = None
 
 
-Step = Call | Script
+Call = ShellCall
+Step = ShellCall | Script
 
 
 @frozen()
@@ -177,7 +180,7 @@ class Context:
         self.fuel -= cost
         return True
 
-    def content(self, call: Call, path: str) -> str | None:
+    def content(self, call: ShellCall, path: str) -> str | None:
         """What is in a file, if the text itself put it there."""
         if (hole := self.holes.get(path)) and hole.content is not None:
             return hole.content
@@ -219,5 +222,5 @@ def is_stdin(path: str) -> bool:
     return "/" in path and resolve(None, path) in ("/dev/stdin", "/dev/fd/0", "/proc/self/fd/0")
 
 
-def file_key(call: Call, path: str) -> tuple[bool, str]:
+def file_key(call: ShellCall, path: str) -> tuple[bool, str]:
     return call.remote, resolve(call.cwd, path) or posixpath.normpath(path)

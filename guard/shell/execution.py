@@ -7,7 +7,7 @@ from dataclasses import replace
 from guard.programs.running import evaluated, is_silent, output_of, plan_for, record_files, source_file
 from guard.shell.assignments import assign, assign_all
 from guard.shell.builtins import BUILTINS
-from guard.shell.call import RUNS_NOTHING, Call, Plan, Script, Step, Stream
+from guard.shell.call import RUNS_NOTHING, Plan, Script, ShellCall, Step, Stream
 from guard.shell.command import Command, Redirect, ScriptFile
 from guard.shell.functions import call_function
 from guard.shell.grammar.simple import DECLARATIONS
@@ -37,7 +37,7 @@ def run_plain(machine: Machine, node: Node, stdin: Stream) -> bool:
     if (first := node.argv[0]) in _OF_THE_SHELL or first in scope.functions or first in machine.aliases:
         return False
     outer, machine.written = machine.written, node.written
-    call = Call(node.argv, scope.text(CWD), scope.environment() if scope.exported else {}, stdin, scope.remote)
+    call = ShellCall(node.argv, scope.text(CWD), scope.environment() if scope.exported else {}, stdin, scope.remote)
     _execute(machine, call, (), in_shell=False)
     machine.written = outer
     return True
@@ -78,7 +78,7 @@ def divert(machine: Machine, wiring: Wiring) -> list[Stream] | None:
     return outer
 
 
-def restore(machine: Machine, wiring: Wiring, call: Call, outer: list[Stream] | None) -> None:
+def restore(machine: Machine, wiring: Wiring, call: ShellCall, outer: list[Stream] | None) -> None:
     printed, machine.stdout = machine.stdout, outer
     if wiring.saved_to is not None and printed is not None:
         stream = joined(printed, machine.context)
@@ -102,7 +102,7 @@ def _words(machine: Machine, node: Simple) -> list[str]:
     return argv
 
 
-def _dispatch(machine: Machine, call: Call, redirects: tuple[Redirect, ...], node: Simple) -> None:
+def _dispatch(machine: Machine, call: ShellCall, redirects: tuple[Redirect, ...], node: Simple) -> None:
     """A name may be an alias or a function before it is a builtin or a program."""
     first = call.argv[0]
     if first in machine.aliases:
@@ -129,7 +129,7 @@ def _is_code(machine: Machine, word: str) -> bool:
     return not (hole and (hole.found or hole.has_default))
 
 
-def _execute(machine: Machine, call: Call, redirects: tuple[Redirect, ...], *, in_shell: bool) -> None:
+def _execute(machine: Machine, call: ShellCall, redirects: tuple[Redirect, ...], *, in_shell: bool) -> None:
     context, name = machine.context, call.name
     if not name and (hole := context.holes.get(call.argv[0])) and hole.has_default:
         return  # `${PYTHON:-python3}` is taken to be its default, or a program like it
@@ -154,7 +154,7 @@ def _take(machine: Machine, step: Step, file: ScriptFile | None, *, in_shell: bo
         context.within, machine.script_stdout = file, machine.stdout
     if (step.call if isinstance(step, Script) else step).captured:
         machine.stdout = []
-    if isinstance(step, Call):
+    if isinstance(step, ShellCall):
         machine.descend()
         if step.argv:
             _execute(machine, step, (), in_shell=in_shell)
@@ -168,7 +168,7 @@ def _take(machine: Machine, step: Step, file: ScriptFile | None, *, in_shell: bo
     context.within, machine.stdout, machine.script_stdout = outer
 
 
-def _print(machine: Machine, call: Call, command: Command) -> None:
+def _print(machine: Machine, call: ShellCall, command: Command) -> None:
     if machine.stdout is None or is_silent(command.name):
         return
     context = machine.context
@@ -183,17 +183,17 @@ def _print(machine: Machine, call: Call, command: Command) -> None:
     machine.stdout.append(Stream(stream.text, stream.file, sources, stream.paths))
 
 
-def _eval(machine: Machine, call: Call) -> Plan:
+def _eval(machine: Machine, call: ShellCall) -> Plan:
     return evaluated(" ".join(call.argv[1 + (call.argv[1:2] == ("--",)) :]), call.running(), machine.context)
 
 
-def _source(machine: Machine, call: Call) -> Plan:
+def _source(machine: Machine, call: ShellCall) -> Plan:
     operands = call.argv[1 + (call.argv[1:2] == ("--",)) :]
     operands = operands or ("-",) * (machine.scope.dialect == "fish")
     return source_file(call.running(*operands), machine.context) if operands else RUNS_NOTHING
 
 
-def _trap(machine: Machine, call: Call) -> Plan:
+def _trap(machine: Machine, call: ShellCall) -> Plan:
     """A trap is followed when its shell ends, by when the variables in it are set."""
     operands = call.argv[1 + (call.argv[1:2] == ("--",)) :]
     if len(operands) < 2 or operands[0].startswith("-"):
@@ -204,33 +204,33 @@ def _trap(machine: Machine, call: Call) -> Plan:
     return Plan()
 
 
-def _alias(machine: Machine, call: Call) -> Plan:
+def _alias(machine: Machine, call: ShellCall) -> Plan:
     machine.aliases |= dict(text.split("=", 1) for text in call.argv[1:] if "=" in text)
     return RUNS_NOTHING
 
 
-def _hash(machine: Machine, call: Call) -> Plan:
+def _hash(machine: Machine, call: ShellCall) -> Plan:
     """`hash -p /bin/rm ls` gives a name to another program, as an alias does."""
     if call.argv[1:2] == ("-p",):
         machine.aliases |= dict.fromkeys(call.argv[3:], shlex.join(call.argv[2:3]))
     return RUNS_NOTHING
 
 
-def _local(machine: Machine, call: Call) -> Plan:
+def _local(machine: Machine, call: ShellCall) -> Plan:
     for text in call.argv[1:] if "-g" not in call.argv else ():
         if (name := text.partition("=")[0]).isidentifier():
             machine.make_local(name)
     return RUNS_NOTHING
 
 
-def _leave(machine: Machine, call: Call) -> Plan:
+def _leave(machine: Machine, call: ShellCall) -> Plan:
     if call.argv[0] in _JUMPS:
         machine.jumps.append(machine.fork())
     machine.scope.left = True
     return RUNS_NOTHING
 
 
-_SPECIAL: dict[str, Callable[[Machine, Call], Plan]] = {
+_SPECIAL: dict[str, Callable[[Machine, ShellCall], Plan]] = {
     **dict.fromkeys(("source", "."), _source),
     **dict.fromkeys(("local", "declare", "typeset"), _local),
     **dict.fromkeys(("exit", *_JUMPS), _leave),

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from guard.model import MIB
-from guard.shell.call import Call, Context, file_key, resolve
+from guard.shell.call import Context, ShellCall, file_key, resolve
 from guard.shell.command import ScriptFile
 from guard.shell.disk import UnreadableError
 from guard.shell.marks import inert, is_known, is_literal, without_marks
@@ -11,7 +11,7 @@ from guard.shell.marks import inert, is_known, is_literal, without_marks
 _MAX_READ = 2 * MIB
 
 
-def script_text(call: Call, path: str, context: Context) -> str | None:
+def script_text(call: ShellCall, path: str, context: Context) -> str | None:
     """The code that running a file would run, unless the file is trusted as it is."""
     written = context.content(call, path)
     stored = None if context.disk is None else _stored(call, path, context, context.disk.script)
@@ -21,7 +21,7 @@ def script_text(call: Call, path: str, context: Context) -> str | None:
     return stored + (written or "")
 
 
-def any_text(call: Call, path: str, context: Context) -> str | None:
+def any_text(call: ShellCall, path: str, context: Context) -> str | None:
     written = context.content(call, path)
     return written if written is not None or context.disk is None else _stored(call, path, context, context.disk.text)
 
@@ -37,7 +37,7 @@ def entered(context: Context, path: str, arguments: Sequence[str], entry: str = 
     return file
 
 
-def _stored(call: Call, path: str, context: Context, read: Callable[[str], str | None]) -> str | None:
+def _stored(call: ShellCall, path: str, context: Context, read: Callable[[str], str | None]) -> str | None:
     origin = context.origins.get(file_key(call, path), resolve(call.cwd, path))
     if origin is None or call.remote or not is_literal(origin) or not context.afford(8):
         return None

@@ -2,7 +2,7 @@
 
 import posixpath
 
-from guard.shell.call import Call, Context, resolve
+from guard.shell.call import Context, ShellCall, resolve
 from guard.shell.command import Command
 from guard.shell.marks import is_literal
 from guard.shell.options import Syntax
@@ -13,7 +13,7 @@ _MAKE_NO_FOLDER = frozenset("cd pushd ls echo printf cat find grep du stat rm rm
 _LOOKED_BACK = 128
 
 
-def cd(call: Call, scope: Scope, context: Context) -> None:
+def cd(call: ShellCall, scope: Scope, context: Context) -> None:
     operands = call.parse(_FLAGS).texts
     target = scope.text("OLDPWD") if operands == ("-",) else operands[0] if operands else scope.text("HOME")
     searched = target and "CDPATH" in (*scope.variables, *call.env) and not target.startswith(("/", "."))
@@ -29,7 +29,7 @@ def cd(call: Call, scope: Scope, context: Context) -> None:
         context.strays.pop(folder, None)
 
 
-def pushd(call: Call, scope: Scope, context: Context) -> None:
+def pushd(call: ShellCall, scope: Scope, context: Context) -> None:
     arguments = call.parse(_FLAGS)
     stack = scope.get(FOLDER_STACK) or ()
     if arguments.options or not arguments.texts or arguments.texts[0].startswith("+"):
@@ -41,7 +41,7 @@ def pushd(call: Call, scope: Scope, context: Context) -> None:
     cd(call, scope, context)
 
 
-def popd(call: Call, scope: Scope, context: Context) -> None:
+def popd(call: ShellCall, scope: Scope, context: Context) -> None:
     stack = scope.get(FOLDER_STACK) if len(call.argv) == 1 else None
     scope.move(stack[-1] or None if stack else None)
     scope.set(FOLDER_STACK, *(stack or ())[:-1])

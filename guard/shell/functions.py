@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 
-from guard.shell.call import Call
+from guard.shell.call import ShellCall
 from guard.shell.grammar.tree import Function
 from guard.shell.machine import Machine
 from guard.shell.scope import ARGUMENTS
@@ -17,7 +17,7 @@ def call_uncalled(machine: Machine, spared: Container[Function]) -> None:
     machine.stdout = outer
 
 
-def call_function(machine: Machine, function: Function, call: Call | None) -> None:
+def call_function(machine: Machine, function: Function, call: ShellCall | None) -> None:
     """Without a call, its arguments are unknown."""
     machine.uncalled.pop(function, None)
     running = [(argv, stages) for caller, argv, stages in machine.calling if caller is function]
@@ -51,7 +51,7 @@ def call_function(machine: Machine, function: Function, call: Call | None) -> No
     machine.depth -= 1
 
 
-def export(machine: Machine, call: Call) -> None:
+def export(machine: Machine, call: ShellCall) -> None:
     """Make the assignments before a function or `eval` visible inside it."""
     for name, text in call.env.items():
         if name.isidentifier() and machine.scope.text(name) != text:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
 from guard.model import MAX_NESTING
-from guard.shell.call import NOTHING, RUNS_NOTHING, Call, Context, Dialect, Plan, Stream
+from guard.shell.call import NOTHING, RUNS_NOTHING, Context, Dialect, Plan, ShellCall, Stream
 from guard.shell.command import Command, Input, Redirect, ScriptFile, Word
 from guard.shell.expansion import Defaults, Expander
 from guard.shell.grammar.cursor import too_deep
@@ -72,11 +72,11 @@ class Machine:
         self.jumps: list[Scope] = []
         """The states in which `break`, `continue` or `return` ran."""
 
-    def here(self, argv: tuple[str, ...] = ()) -> Call:
+    def here(self, argv: tuple[str, ...] = ()) -> ShellCall:
         scope = self.scope
-        return Call(argv, scope.text(CWD), scope.environment() if scope.exported else {}, self.stdin, scope.remote)
+        return ShellCall(argv, scope.text(CWD), scope.environment() if scope.exported else {}, self.stdin, scope.remote)
 
-    def list_command(self, call: Call, redirects: tuple[Redirect, ...] = (), plan: Plan = RUNS_NOTHING) -> Command:
+    def list_command(self, call: ShellCall, redirects: tuple[Redirect, ...] = (), plan: Plan = RUNS_NOTHING) -> Command:
         context, argv, cwd, stdin = self.context, call.argv, call.cwd, call.stdin
         word, line = context.holes.word, "".join(argv)
         context.spend(len(argv) + (len(line) + len(cwd or "") + len(stdin.text or "")) // 64)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from guard.shell.call import NOTHING, Call, Context, Stream, is_stdin
+from guard.shell.call import NOTHING, Context, ShellCall, Stream, is_stdin
 from guard.shell.command import Command, Redirect
 from guard.shell.expansion import Expander
 from guard.shell.grammar.tree import HereDocument, Redirection
@@ -28,7 +28,7 @@ class Wiring:
         return self.inputs["0"]
 
 
-def wire(redirections: Sequence[Redirection], call: Call, expander: Expander) -> Wiring:
+def wire(redirections: Sequence[Redirection], call: ShellCall, expander: Expander) -> Wiring:
     wiring = Wiring({"0": call.stdin})
     holes = expander.context.holes
     for redirection in redirections:
@@ -45,7 +45,7 @@ def wire(redirections: Sequence[Redirection], call: Call, expander: Expander) ->
     return wiring
 
 
-def _open(wiring: Wiring, redirection: Redirection, path: str, call: Call, context: Context) -> None:
+def _open(wiring: Wiring, redirection: Redirection, path: str, call: ShellCall, context: Context) -> None:
     operator, descriptor = redirection.operator, redirection.descriptor
     if operator == "<&":
         unknown = NOTHING if path == "-" else Stream(context.holes.unknown("<&" + path))
@@ -71,7 +71,7 @@ def _open(wiring: Wiring, redirection: Redirection, path: str, call: Call, conte
             wiring.saved_to, wiring.appends = path, appends
 
 
-def _file(path: str, call: Call, context: Context) -> Stream:
+def _file(path: str, call: ShellCall, context: Context) -> Stream:
     text = context.content(call, path)
     hole = context.holes.get(path)
     if hole and text is not None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from guard.programs.spec import Program
-from guard.shell.call import Call, Context, Plan, Step, Stream
+from guard.shell.call import Context, Plan, ShellCall, Step, Stream
 from guard.shell.command import Found
 from guard.shell.marks import Hole, inert, is_known
 
@@ -38,7 +38,7 @@ class _Group:
     negated: bool = False
 
 
-def find(call: Call, context: Context, program: Program) -> Plan:
+def find(call: ShellCall, context: Context, program: Program) -> Plan:
     roots, expression = _split(call.argv[1:])
     steps: list[Step] = []
     for action, words, found in _actions(expression):
@@ -53,7 +53,7 @@ def find(call: Call, context: Context, program: Program) -> Plan:
     return Plan(steps, wraps=False)
 
 
-def fd(call: Call, context: Context, program: Program) -> Plan:
+def fd(call: ShellCall, context: Context, program: Program) -> Plan:
     words = call.argv[len(_fd_search(call).argv) + 1 :]
     words = tuple(takewhile(lambda word: word != ";", words))
     paths = _fd_paths(call, context, program)
@@ -64,11 +64,11 @@ def fd(call: Call, context: Context, program: Program) -> Plan:
     return Plan([call.running(*(word.replace("{}", path) for word in words)) for path in paths], wraps=False)
 
 
-def fd_prints(call: Call, context: Context, program: Program) -> Stream:
+def fd_prints(call: ShellCall, context: Context, program: Program) -> Stream:
     return Stream(paths=None if _FD_RUNS.intersection(call.argv) else _fd_paths(call, context, program))
 
 
-def find_prints(call: Call, context: Context, program: Program) -> Stream | None:
+def find_prints(call: ShellCall, context: Context, program: Program) -> Stream | None:
     """Words that stand for the lines that a search prints, unless it prints more than paths."""
     roots, expression = _split(call.argv[1:])
     if "-printf" in expression or "-ls" in expression:
@@ -165,11 +165,11 @@ def _either(alternatives: Sequence[Found]) -> Found:
     return Found(all(found.filtered for found in alternatives), names if named else (), hollow)
 
 
-def _fd_search(call: Call) -> Call:
+def _fd_search(call: ShellCall) -> ShellCall:
     return call.running(*takewhile(lambda word: word not in _FD_RUNS, call.argv))
 
 
-def _fd_paths(call: Call, context: Context, program: Program) -> tuple[str, ...]:
+def _fd_paths(call: ShellCall, context: Context, program: Program) -> tuple[str, ...]:
     arguments = _fd_search(call).parse(program.syntax)
     pattern, *roots = arguments.texts or ("",)
     roots += [word.text for word in arguments.values("--search-path", "--base-directory")]

@@ -6,7 +6,7 @@ from functools import partial
 
 from guard.programs.code.sources import from_file, from_stdin, from_text
 from guard.programs.spec import Program
-from guard.shell.call import RUNS_NOTHING, Call, Context, Plan
+from guard.shell.call import RUNS_NOTHING, Context, Plan, ShellCall
 from guard.shell.files import script_text
 from guard.shell.inline.languages import AWK, JAVASCRIPT, LUA, PERL, PHP, RUBY
 from guard.shell.inline.python import read_python
@@ -26,7 +26,7 @@ class _Interpreter:
     endings: str = ""
     """What it tries after a script's name that has no ending."""
 
-    def __call__(self, call: Call, context: Context, program: Program) -> Plan:
+    def __call__(self, call: ShellCall, context: Context, program: Program) -> Plan:
         arguments = call.parse(program.leading)
         read = partial(self.read, context=context)
         if arguments.has(*self.idle.split()):
@@ -43,7 +43,7 @@ class _Interpreter:
             return from_file(call.running(path, *rest), context, read)
         return from_stdin(call.running("-"), context, read)
 
-    def read(self, text: str, call: Call, context: Context) -> Plan:
+    def read(self, text: str, call: ShellCall, context: Context) -> Plan:
         snippet = Snippet(call, context, self.follow)
         if context.afford(len(text) // 4):
             self.follow(text, snippet)
@@ -64,7 +64,7 @@ php = _Interpreter(partial(scan, language=PHP), "-r", "--version -v -l -S -m -i"
 lua = _Interpreter(partial(scan, language=LUA), "-e")
 
 
-def python(call: Call, context: Context, program: Program) -> Plan:
+def python(call: ShellCall, context: Context, program: Program) -> Plan:
     """Python's own options end with the value of `-c` or `-m`."""
     for end, word in enumerate(call.argv[1:16], start=2):
         letters = word[1:].lstrip("bBdEiIOPqsSuvx") if word.startswith("-") else ""
@@ -76,7 +76,7 @@ def python(call: Call, context: Context, program: Program) -> Plan:
     return _python_code(call, context, program)
 
 
-def _module(call: Call, context: Context) -> Plan:
+def _module(call: ShellCall, context: Context) -> Plan:
     """It may be a tool that is installed, or a file of the project."""
     stem = call.argv[0].replace(".", "/")
     paths = (f"{folder}{stem}{ending}" for folder in ("./", "src/") for ending in (".py", "/__main__.py"))
@@ -84,7 +84,7 @@ def _module(call: Call, context: Context) -> Plan:
     return Plan([call, call.acting_as("python", path, *call.argv[1:])] if path else [call])
 
 
-def node(call: Call, context: Context, program: Program) -> Plan:
+def node(call: ShellCall, context: Context, program: Program) -> Plan:
     """`-pe` and `-p -e` are one option."""
     words = ["-e" if word == "-pe" else word for word in call.argv if word != "-p" or "-e" not in call.argv]
     if words[1:2] == ["watch"] and call.name == "tsx":
@@ -92,7 +92,7 @@ def node(call: Call, context: Context, program: Program) -> Plan:
     return _node_code(call.running(*words), context, program)
 
 
-def awk(call: Call, context: Context, program: Program) -> Plan:
+def awk(call: ShellCall, context: Context, program: Program) -> Plan:
     arguments = call.parse(program.leading)
     if script := arguments.value("-f", "--file"):
         return from_file(call.running(script.text), context, partial(_awk_code.read, context=context))
@@ -100,9 +100,9 @@ def awk(call: Call, context: Context, program: Program) -> Plan:
     return replace(_awk_code.read("\n".join(programs), call, context), wraps=False)
 
 
-def deno_eval(call: Call, context: Context, program: Program) -> Plan:
+def deno_eval(call: ShellCall, context: Context, program: Program) -> Plan:
     return _node_code(call.running(call.argv[0], "-e", *call.parse(Syntax(stop=True)).texts), context, program)
 
 
-def deno_run(call: Call, context: Context, program: Program) -> Plan:
+def deno_run(call: ShellCall, context: Context, program: Program) -> Plan:
     return _node_code(call.running(call.argv[0], *call.parse(Syntax(stop=True)).texts), context, program)

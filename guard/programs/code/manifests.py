@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from guard import jsonc
 from guard.model import GuardError
-from guard.shell.call import Call, Context, file_key
+from guard.shell.call import Context, ShellCall, file_key
 from guard.shell.files import any_text, script_text
 from guard.shell.marks import is_literal, without_marks
 
@@ -29,15 +29,15 @@ class Manifest:
     def path(self) -> str:
         return posixpath.join(self.folder, "package.json")
 
-    def is_changed(self, call: Call, context: Context) -> bool:
+    def is_changed(self, call: ShellCall, context: Context) -> bool:
         return file_key(call, self.path) in context.files or script_text(call, self.path, context) is not None
 
 
-def nearest(call: Call, context: Context) -> Manifest | None:
+def nearest(call: ShellCall, context: Context) -> Manifest | None:
     return next(_upwards(call.cwd, call, context), None) if call.cwd and is_literal(call.cwd) else None
 
 
-def members(start: Manifest, call: Call, context: Context) -> list[Manifest]:
+def members(start: Manifest, call: ShellCall, context: Context) -> list[Manifest]:
     """The packages of the workspace that `start` belongs to."""
     for root in _upwards(start.folder, call, context):
         listed = _PNPM_PACKAGES.search(any_text(call, f"{root.folder}/pnpm-workspace.yaml", context) or "")
@@ -50,7 +50,7 @@ def members(start: Manifest, call: Call, context: Context) -> list[Manifest]:
     return [start]
 
 
-def _upwards(folder: str, call: Call, context: Context) -> Iterator[Manifest]:
+def _upwards(folder: str, call: ShellCall, context: Context) -> Iterator[Manifest]:
     while True:
         if manifest := _read(folder, call, context):
             yield manifest
@@ -58,7 +58,7 @@ def _upwards(folder: str, call: Call, context: Context) -> Iterator[Manifest]:
             return
 
 
-def _read(folder: str, call: Call, context: Context) -> Manifest | None:
+def _read(folder: str, call: ShellCall, context: Context) -> Manifest | None:
     """None if there is none, or if it is so broken that no package manager would run it."""
     text = any_text(call, posixpath.join(folder, "package.json"), context)
     fields = _last_object(text) if text else {}

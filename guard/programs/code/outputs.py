@@ -5,7 +5,7 @@ import posixpath
 from dataclasses import replace
 
 from guard.programs.spec import Program
-from guard.shell.call import Call, Context, Stream, resolve
+from guard.shell.call import Context, ShellCall, Stream, resolve
 from guard.shell.command import Command, Found
 from guard.shell.marks import STAR, Hole, is_known, is_literal, without_marks
 from guard.shell.operators import without_suffix
@@ -16,45 +16,45 @@ _ONLY_NAMES = frozenset("-1 -a -A -d -t -r -S".split())
 """With these options, `ls` prints nothing else."""
 
 
-def tee_saves(call: Call, context: Context, program: Program, command: Command) -> None:
+def tee_saves(call: ShellCall, context: Context, program: Program, command: Command) -> None:
     arguments = call.parse(program.syntax)
     for path in arguments.texts:
         save(call, path, context.read(call.stdin), context, append=arguments.has("-a", "--append"))
 
 
-def copy_saves(call: Call, context: Context, program: Program, command: Command) -> None:
+def copy_saves(call: ShellCall, context: Context, program: Program, command: Command) -> None:
     paths = call.parse(program.syntax).texts
     if len(paths) == 2:
         copy(call, paths[0], paths[1], context)
         copy(call, paths[0], posixpath.join(paths[1], posixpath.basename(paths[0])), context)
 
 
-def echo(call: Call, context: Context, program: Program) -> str:
+def echo(call: ShellCall, context: Context, program: Program) -> str:
     return echoed(call.argv[1:])
 
 
-def zsh_print(call: Call, context: Context, program: Program) -> str | None:
+def zsh_print(call: ShellCall, context: Context, program: Program) -> str | None:
     arguments = call.parse(program.syntax)
     return None if arguments.has("-f") else ("\n" if arguments.has("-l") else " ").join(arguments.texts) + "\n"
 
 
-def printf(call: Call, context: Context, program: Program) -> str | None:
+def printf(call: ShellCall, context: Context, program: Program) -> str | None:
     return formatted(call.argv[1 + (call.argv[1:2] == ("--",)) :], context)
 
 
-def pwd(call: Call, context: Context, program: Program) -> str | None:
+def pwd(call: ShellCall, context: Context, program: Program) -> str | None:
     return call.cwd and call.cwd + "\n"
 
 
-def tee(call: Call, context: Context, program: Program) -> Stream:
+def tee(call: ShellCall, context: Context, program: Program) -> Stream:
     return call.stdin
 
 
-def yes(call: Call, context: Context, program: Program) -> str:
+def yes(call: ShellCall, context: Context, program: Program) -> str:
     return (" ".join(call.argv[1:]) or "y") + "\n"
 
 
-def cat(call: Call, context: Context, program: Program) -> Stream | None:
+def cat(call: ShellCall, context: Context, program: Program) -> Stream | None:
     arguments = call.parse(program.syntax)
     if arguments.options:
         return None
@@ -66,7 +66,7 @@ def cat(call: Call, context: Context, program: Program) -> Stream | None:
     return Stream("".join(context.holes.unknown("$(cat …)") + "\n" if text is None else text for text in texts))
 
 
-def mktemp(call: Call, context: Context, program: Program) -> str:
+def mktemp(call: ShellCall, context: Context, program: Program) -> str:
     arguments = call.parse(program.syntax)
     template = arguments.texts[0] if arguments.texts else "tmp.XXXXXXXXXX"
     template += str(context.temp_names or "")  # two files must not be taken for one
@@ -77,7 +77,7 @@ def mktemp(call: Call, context: Context, program: Program) -> str:
     return f"{call.env.get('TMPDIR', '/tmp')}/{template}\n" if in_temp else template + "\n"
 
 
-def git(call: Call, context: Context, program: Program) -> str | None:
+def git(call: ShellCall, context: Context, program: Program) -> str | None:
     root = context.root
     if not root or call.remote or not f"{call.cwd}/".startswith(root + "/"):
         return None
@@ -91,14 +91,14 @@ def git(call: Call, context: Context, program: Program) -> str | None:
     )
 
 
-def dirname(call: Call, context: Context, program: Program) -> str | None:
+def dirname(call: ShellCall, context: Context, program: Program) -> str | None:
     paths = call.parse(program.syntax).texts
     if len(paths) != 1 or not is_known(posixpath.basename(path := paths[0].rstrip("/") or "/")):
         return None
     return (posixpath.dirname(path) or ".") + "\n"
 
 
-def basename(call: Call, context: Context, program: Program) -> str | None:
+def basename(call: ShellCall, context: Context, program: Program) -> str | None:
     arguments = call.parse(program.syntax)
     if arguments.options or not arguments.texts:
         return None
@@ -107,7 +107,7 @@ def basename(call: Call, context: Context, program: Program) -> str | None:
     return stem and stem + "\n"
 
 
-def realpath(call: Call, context: Context, program: Program) -> str | None:
+def realpath(call: ShellCall, context: Context, program: Program) -> str | None:
     arguments = call.parse(program.syntax)
     resolves = program.name == "realpath" or arguments.has("-f", "-e", "-m")
     if not resolves or len(arguments.texts) != 1 or arguments.has("--relative-to", "--relative-base"):
@@ -118,7 +118,7 @@ def realpath(call: Call, context: Context, program: Program) -> str | None:
     return path and path + "\n"
 
 
-def which(call: Call, context: Context, program: Program) -> str | None:
+def which(call: ShellCall, context: Context, program: Program) -> str | None:
     arguments = call.parse(program.syntax)
     if len(arguments.texts) != 1 or (call.name != "which" and not arguments.has("-v", "-p", "-P")):
         return None
@@ -126,7 +126,7 @@ def which(call: Call, context: Context, program: Program) -> str | None:
     return (name if "/" in name else f"{context.holes.unknown('$PATH')}/{name}") + "\n"
 
 
-def ls(call: Call, context: Context, program: Program) -> Stream | None:
+def ls(call: ShellCall, context: Context, program: Program) -> Stream | None:
     arguments = call.parse(program.syntax)
     paths, options = arguments.texts, dict(arguments.options).keys()
     if not options <= _ONLY_NAMES:
@@ -138,11 +138,11 @@ def ls(call: Call, context: Context, program: Program) -> Stream | None:
     return Stream(paths=paths) if not any(map(is_literal, paths)) and all(map(is_known, paths)) else None
 
 
-def reordered(call: Call, context: Context, program: Program) -> Stream | None:
+def reordered(call: ShellCall, context: Context, program: Program) -> Stream | None:
     return None if call.parse(program.syntax).texts else Stream(paths=call.stdin.paths)
 
 
-def narrowed(call: Call, context: Context, program: Program) -> Stream | None:
+def narrowed(call: ShellCall, context: Context, program: Program) -> Stream | None:
     """Some of a listing's lines."""
     if call.stdin.paths is None or len((arguments := call.parse(program.syntax)).texts) > program.name.endswith(
         ("grep", "rg")
@@ -162,6 +162,6 @@ def narrowed(call: Call, context: Context, program: Program) -> Stream | None:
     return Stream(paths=tuple(paths))
 
 
-def user(call: Call, context: Context, program: Program) -> str | None:
+def user(call: ShellCall, context: Context, program: Program) -> str | None:
     asks_name = call.argv[1:] in (((),) if call.name == "whoami" else (("-un",), ("-nu",)))
     return posixpath.basename(context.home) + "\n" if asks_name and not call.remote else None

@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 
 from guard.programs.code.manifests import Manifest, members, nearest
 from guard.programs.spec import Program
-from guard.shell.call import Call, Context, Script, resolve
+from guard.shell.call import Context, Script, ShellCall, resolve
 from guard.shell.files import entered
 from guard.shell.marks import inert, is_known, is_literal
 from guard.shell.options import Arguments
@@ -35,7 +35,7 @@ class _Wanted:
     """The `pre` and `post` scripts run too."""
 
 
-def npm(call: Call, context: Context, program: Program) -> list[Script]:
+def npm(call: ShellCall, context: Context, program: Program) -> list[Script]:
     """npm takes its own options anywhere before a `--`."""
     words = ["--ws" if word == "-ws" else word for word in call.argv]
     arguments = call.running(*words).parse(program.syntax)
@@ -48,7 +48,7 @@ def npm(call: Call, context: Context, program: Program) -> list[Script]:
     return _scripts(call, context, _Wanted(words[:1], words[1:], packages, not arguments.has("--ignore-scripts")))
 
 
-def by_name(call: Call, context: Context, program: Program) -> list[Script]:
+def by_name(call: ShellCall, context: Context, program: Program) -> list[Script]:
     """pnpm, Yarn and Bun need no `run`, and give the script all that follows its name."""
     packages: list[str] = []
     explicit = False
@@ -74,7 +74,7 @@ def by_name(call: Call, context: Context, program: Program) -> list[Script]:
     return _scripts(call, context, _Wanted([name], rest[rest[:1] == ["--"] :], packages))
 
 
-def node(call: Call, context: Context, program: Program) -> list[Script]:
+def node(call: ShellCall, context: Context, program: Program) -> list[Script]:
     if not any(word.startswith("--run") for word in call.argv):
         return []
     arguments = call.parse(program.syntax_with("--run", stop=True))
@@ -83,7 +83,7 @@ def node(call: Call, context: Context, program: Program) -> list[Script]:
     )
 
 
-def several(call: Call, context: Context, program: Program) -> list[Script]:
+def several(call: ShellCall, context: Context, program: Program) -> list[Script]:
     """As `run-s lint 'build:*'`, or `concurrently npm:lint`."""
     texts = call.parse(program.syntax).texts
     if program.name == "concurrently":
@@ -91,7 +91,7 @@ def several(call: Call, context: Context, program: Program) -> list[Script]:
     return _scripts(call, context, _Wanted([text.partition(" ")[0] for text in texts]))
 
 
-def across(call: Call, context: Context, program: Program) -> list[Script]:
+def across(call: ShellCall, context: Context, program: Program) -> list[Script]:
     """As `turbo run build` and `lerna run build`, in each package of the workspace."""
     arguments = call.parse(program.syntax_with("-F --filter --scope"))
     if any(name.startswith("--dry") for name, _ in arguments.options) or not (
@@ -106,13 +106,13 @@ def _packages(arguments: Arguments, *options: str) -> list[str]:
     return [word.text for word in arguments.values(*options)] or ["*"] * arguments.has(*_EVERY_PACKAGE)
 
 
-def _on_install(call: Call, context: Context, arguments: Arguments) -> list[Script]:
+def _on_install(call: ShellCall, context: Context, arguments: Arguments) -> list[Script]:
     """An install is nobody's request for these scripts, so they count only if their file was changed."""
     manifest = None if arguments.has("--ignore-scripts", "-g", "--global") else nearest(call, context)
     return _scripts(call, context, _Wanted(_ON_INSTALL)) if manifest and manifest.is_changed(call, context) else []
 
 
-def _scripts(call: Call, context: Context, wanted: _Wanted) -> list[Script]:
+def _scripts(call: ShellCall, context: Context, wanted: _Wanted) -> list[Script]:
     if not wanted.names or not (manifest := nearest(call, context)):
         return []
     manifests = [manifest]
@@ -121,7 +121,7 @@ def _scripts(call: Call, context: Context, wanted: _Wanted) -> list[Script]:
     return [script for each in manifests for script in _in_package(each, call, context, wanted)]
 
 
-def _is_picked(manifest: Manifest, selectors: Sequence[str], call: Call) -> bool:
+def _is_picked(manifest: Manifest, selectors: Sequence[str], call: ShellCall) -> bool:
     """A selector that reaches along dependencies or history may pick any package."""
     for selector in map(inert, selectors):
         if not is_known(selector) or "..." in selector or not set(selector).isdisjoint("[{!"):
@@ -134,7 +134,7 @@ def _is_picked(manifest: Manifest, selectors: Sequence[str], call: Call) -> bool
     return False
 
 
-def _in_package(manifest: Manifest, call: Call, context: Context, wanted: _Wanted) -> Iterator[Script]:
+def _in_package(manifest: Manifest, call: ShellCall, context: Context, wanted: _Wanted) -> Iterator[Script]:
     given = "".join(" " + (shlex.quote(word) if is_literal(word) else f'"{word}"') for word in wanted.arguments)
     for glob in map(inert, wanted.names):
         context.spend(len(manifest.scripts) // 16)

@@ -7,7 +7,7 @@ from itertools import dropwhile
 
 from guard.programs.code.sources import from_file, from_stdin, from_text, shell_reader
 from guard.programs.spec import Program
-from guard.shell.call import RUNS_NOTHING, Call, Context, Plan, program_name
+from guard.shell.call import RUNS_NOTHING, Context, Plan, ShellCall, program_name
 from guard.shell.files import script_text
 from guard.shell.grammar.parser import parse
 from guard.shell.marks import is_blank_but_for_holes, without_marks
@@ -29,7 +29,7 @@ _POWERSHELL_SHORTHANDS = {
 }
 
 
-def shell(call: Call, context: Context, program: Program) -> Plan:
+def shell(call: ShellCall, context: Context, program: Program) -> Plan:
     flags, operands = _options(call.argv[1:])
     if ("n" in flags and flags.isdisjoint("i+")) or "--help" in flags or "--version" in flags:
         return RUNS_NOTHING
@@ -44,7 +44,7 @@ def shell(call: Call, context: Context, program: Program) -> Plan:
     return from_file(call.running(*operands), context, read)
 
 
-def fish(call: Call, context: Context, program: Program) -> Plan:
+def fish(call: ShellCall, context: Context, program: Program) -> Plan:
     arguments, read = call.parse(program.leading), shell_reader("fish")
     if arguments.has("-n", "--no-execute", "-h", "--help", "-v", "--version"):
         return RUNS_NOTHING
@@ -60,7 +60,7 @@ def fish(call: Call, context: Context, program: Program) -> Plan:
     return replace(plan, steps=[*(inner.running("fish", "-c", text) for text in texts), *plan.steps])
 
 
-def powershell(call: Call, context: Context, program: Program) -> Plan:
+def powershell(call: ShellCall, context: Context, program: Program) -> Plan:
     read, words = shell_reader("powershell"), list(call.argv[1:])
     option = "command" if call.name == "powershell" else "file"
     while words and (name := _powershell_option(words[0])) is not None:
@@ -96,7 +96,7 @@ def _decoded(text: str, context: Context) -> str:
         return context.holes.unknown(text, context.holes.sources(text))
 
 
-def cmd(call: Call, context: Context, program: Program) -> Plan:
+def cmd(call: ShellCall, context: Context, program: Program) -> Plan:
     """It has no parser here, but its plain commands read as bash's do."""
     words = list(dropwhile(lambda word: word.lower() not in ("/c", "/k"), call.argv))
     if len(call.argv) == 1:
@@ -104,16 +104,16 @@ def cmd(call: Call, context: Context, program: Program) -> Plan:
     return replace(from_text(" ".join(words[1:]), call, context, _read_plain), wraps=False)
 
 
-def _read_plain(text: str, call: Call) -> Plan:
+def _read_plain(text: str, call: ShellCall) -> Plan:
     return RUNS_NOTHING if "$" in text or parse(text)[1] else Plan([call.script(text, dialect="bash")])
 
 
-def emulate(call: Call, context: Context, program: Program) -> Plan:
+def emulate(call: ShellCall, context: Context, program: Program) -> Plan:
     texts = [word.text for word in call.parse(program.syntax).values("-c")]
     return Plan([call.running("zsh", "-c", text) for text in texts]) if texts else RUNS_NOTHING
 
 
-def by_path(call: Call, context: Context) -> Plan:
+def by_path(call: ShellCall, context: Context) -> Plan:
     """A file that is run as a program. Without a `#!` line, the shell reads it."""
     if (text := script_text(call, call.argv[0], context)) is None:
         return RUNS_NOTHING

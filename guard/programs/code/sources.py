@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from guard.programs.calls import is_a, is_program
 from guard.programs.spec import Trait
-from guard.shell.call import NOTHING, RUNS_NOTHING, Call, Context, Dialect, Plan, file_key, is_stdin, resolve
+from guard.shell.call import NOTHING, RUNS_NOTHING, Context, Dialect, Plan, ShellCall, file_key, is_stdin, resolve
 from guard.shell.files import entered, script_text
 from guard.shell.marks import is_blank_but_for_holes
 
-Reader = Callable[[str, Call], Plan]
+Reader = Callable[[str, ShellCall], Plan]
 """Plans a piece of code in some language. The call's `argv` is the script's name and arguments."""
 
 
@@ -17,13 +17,13 @@ def shell_reader(dialect: Dialect, prelude: str = "") -> Reader:
     return lambda text, call: Plan([call.script(prelude + text, *call.argv, dialect=dialect)])
 
 
-def from_text(text: str, call: Call, context: Context, read: Reader) -> Plan:
+def from_text(text: str, call: ShellCall, context: Context, read: Reader) -> Plan:
     if not is_blank_but_for_holes(text):
         return read(text, call)
     return replace(_from_cat(text, call, context, read), wraps=True, code=text.strip(), script=None)
 
 
-def from_stdin(call: Call, context: Context, read: Reader) -> Plan:
+def from_stdin(call: ShellCall, context: Context, read: Reader) -> Plan:
     stdin = call.stdin
     if stdin.text is None and stdin.file is not None:
         plan = _followed(stdin.file, replace(call, stdin=NOTHING), context, read)
@@ -34,7 +34,7 @@ def from_stdin(call: Call, context: Context, read: Reader) -> Plan:
     return from_text(text, replace(call, stdin=NOTHING), context, read)
 
 
-def from_file(call: Call, context: Context, read: Reader) -> Plan:
+def from_file(call: ShellCall, context: Context, read: Reader) -> Plan:
     path = call.argv[0]
     if path == "-" or is_stdin(path):
         return from_stdin(call, context, read)
@@ -43,7 +43,7 @@ def from_file(call: Call, context: Context, read: Reader) -> Plan:
     return _followed(path, call, context, read)
 
 
-def _followed(path: str, call: Call, context: Context, read: Reader) -> Plan:
+def _followed(path: str, call: ShellCall, context: Context, read: Reader) -> Plan:
     file = entered(context, resolve(call.cwd, path) or path, call.argv[1:])
     if file is None or (text := script_text(call, path, context)) is None:
         return Plan(wraps=False, script=path)
@@ -57,7 +57,7 @@ def _followed(path: str, call: Call, context: Context, read: Reader) -> Plan:
     return Plan(steps, wraps=False, script=path, within=plan.within or file)
 
 
-def _from_cat(text: str, call: Call, context: Context, read: Reader) -> Plan:
+def _from_cat(text: str, call: ShellCall, context: Context, read: Reader) -> Plan:
     """As in `eval "$(cat setup.sh)"`."""
     match context.holes.sources(text):
         case [source] if is_program(source, "cat") and len(source.args) == 1 and source.args[0].known:

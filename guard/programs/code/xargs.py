@@ -8,7 +8,7 @@ from itertools import groupby, product
 from math import prod
 
 from guard.programs.spec import Program
-from guard.shell.call import NOTHING, RUNS_NOTHING, Call, Context, Plan, Step
+from guard.shell.call import NOTHING, RUNS_NOTHING, Context, Plan, ShellCall, Step
 from guard.shell.grammar.escapes import unescape
 
 _PLACEHOLDER = re.compile(r"\{([0-9]?)([./#%]{0,2})\}")
@@ -16,7 +16,7 @@ _ITEM = re.compile(r"""(?:[^\s'"\\]++|'[^'\n]*+'|"[^"\n]*+"|\\.)++""")
 _QUOTING = re.compile(r"""'([^']*+)'|"([^"]*+)"|\\(.)""")
 
 
-def xargs(call: Call, context: Context, program: Program) -> Plan:
+def xargs(call: ShellCall, context: Context, program: Program) -> Plan:
     arguments = call.parse(program.leading)
     if arguments.has("--help", "--version"):
         return RUNS_NOTHING
@@ -39,7 +39,7 @@ def xargs(call: Call, context: Context, program: Program) -> Plan:
     return Plan([inner.running(*(word.replace(placeholder, item) for word in words)) for item in items or [""]])
 
 
-def parallel(call: Call, context: Context, program: Program) -> Plan:
+def parallel(call: ShellCall, context: Context, program: Program) -> Plan:
     arguments = call.parse(program.leading)
     if arguments.has("--help", "--version", "-V", "--dry-run", "--dryrun"):
         return RUNS_NOTHING
@@ -62,7 +62,7 @@ def _weight(words: Sequence[str], items: Sequence[str]) -> int:
     return len(words) + sum(map(len, words)) * (1 + max(map(len, items), default=0) // 16) // 16
 
 
-def _items(call: Call, context: Context, separator: str | None) -> Sequence[str]:
+def _items(call: ShellCall, context: Context, separator: str | None) -> Sequence[str]:
     stdin = call.stdin
     if stdin.paths is not None:
         return stdin.paths

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from guard.shell.call import NOTHING, Call, Context, Plan, Script, Step
+from guard.shell.call import NOTHING, Context, Plan, Script, ShellCall, Step
 from guard.shell.command import Command, Word
 from guard.shell.marks import Hole
 
@@ -30,7 +30,7 @@ class Invocation:
 class Snippet:
     """Collects what one piece of code does."""
 
-    def __init__(self, call: Call, context: Context, follow: Callable[[str, "Snippet"], None]) -> None:
+    def __init__(self, call: ShellCall, context: Context, follow: Callable[[str, "Snippet"], None]) -> None:
         self.context = context
         self.argv, self.stdin = call.argv, call.stdin
         self.call = replace(call, stdin=NOTHING)
