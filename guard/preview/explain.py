@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
+from itertools import zip_longest
 
 from guard.effects import Effect, Extent, Run, Unknown
 from guard.engine.decide import decide
@@ -12,6 +13,7 @@ from guard.model import Action, Caller, GuardError, Match, Shell, Verdict
 from guard.policy.history import BLANK, EVERYTHING
 from guard.policy.rule_schema import TEAM
 from guard.preview.lifting import whole_change
+from guard.programs.secrets import redact_command
 from guard.project.locate import Project
 from guard.project.snapshot import Snapshot
 from guard.secrets import MASK, redact
@@ -95,7 +97,8 @@ def _fields(effect: Effect) -> Iterator[tuple[str, Json]]:
             yield field.name, _shown(value)
     if isinstance(effect, Run):
         # What marks a word as a secret is often its neighbour, so only what the whole line still shows is repeated.
-        line = redact(shlex.join(map(str, (effect.alias or effect.program, *effect.args))))
+        words = tuple(Word(str(word)) for word in (effect.alias or effect.program, *effect.args))
+        line = redact_command(shlex.join(word.text for word in words), [Command(words, str(effect.program), None)])
 
         def kept(text: str | Unknown) -> Json:
             return _shown(text) if str(text) in line or shlex.quote(str(text)) in line else MASK
@@ -115,7 +118,9 @@ def _commands(shell: Shell, project: Project) -> list[str]:
         analysis = analyse(shell.command, cwd=shell.cwd, home=project.home, root=project.root)
     except GuardError:  # The verdict names the limit.
         return []
-    return [redact(_written(command, shell.cwd)) for command in analysis.commands]
+    # A secret may be given to one command by the one before it.
+    pairs = zip_longest(analysis.commands, analysis.commands[1:])
+    return [redact_command(_written(own, shell.cwd), filter(None, (own, after))) for own, after in pairs]
 
 
 def _written(command: Command, cwd: str) -> str:

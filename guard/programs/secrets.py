@@ -1,6 +1,7 @@
 """The secrets among a command's words, so that no log, report or reply repeats them. Errs towards masking."""
 
 import re
+import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -8,7 +9,7 @@ from itertools import pairwise
 from guard.programs.calls import ProgramCall, calls_of, is_a, is_program
 from guard.programs.catalogue import function, names_with
 from guard.programs.spec import Secrets, Trait
-from guard.secrets import redact
+from guard.secrets import mask_words, redact
 from guard.secrets.names import secrecy
 from guard.secrets.shapes import compiled, utf8
 from guard.secrets.values import looks_like_password
@@ -36,6 +37,12 @@ def redact_command(text: str, commands: Iterable[Command] = ()) -> str:
     """`text` with its secrets masked. `commands` are those that it was parsed into, if it was."""
     found = {secret for command in commands for secret in _secrets_of(command)}
     return redact(text, found.union(map(_literal, _mentioned_secrets(text))))
+
+
+def redact_words(words: Sequence[str]) -> list[str]:
+    """A launch or a hook from a config, fit for a report."""
+    own = set(map(_literal, _mentioned_secrets(shlex.join(words))))
+    return [redact(word, own) for word in mask_words(words)]
 
 
 def is_worth_parsing(text: str) -> bool:

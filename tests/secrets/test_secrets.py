@@ -4,6 +4,7 @@ import pytest
 
 from guard.daemon.scrub import scrub_command
 from guard.programs import catalogue
+from guard.programs.secrets import redact_words
 from guard.secrets import MASK, find_credential, mask_words, redact
 from tests.audit.entries import HEX, OPAQUE, TOKEN, generated
 
@@ -49,6 +50,7 @@ def test_no_secret_reaches_the_log_an_approval_or_a_reply(world):
     assert "held" in {answer.verdict for answer in answers}
     stored = [path.read_bytes() for path in world.state.rglob("*") if path.is_file()]
     reports = [world.guard(report).stdout for report in ("log", "summary", "suggest", "approve")]
+    reports.append(world.guard("explain", commands[0].replace("§", "letmein")).stdout)
     assert "letmein" not in str([answers, stored, reports])
 
 
@@ -88,6 +90,11 @@ def test_masking_leaves_the_rest_of_the_command_readable():
 
 def test_past_the_limit_on_matches_the_rest_is_masked():
     assert PASSWORD not in redact("mysql token=a " * 5000 + f"; srv --token {PASSWORD}")
+
+
+def test_a_launch_is_masked_by_its_programs_entry():
+    assert redact_words(["sh", "-c", "mysql -pletmein app"]) == ["sh", "-c", f"mysql -p{MASK} app"]
+    assert redact_words(["sshpass", "-p", "letmein", "ssh"]) == ["sshpass", "-p", MASK, "ssh"]
 
 
 def test_a_value_is_masked_by_the_option_before_it():
