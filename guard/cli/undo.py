@@ -25,8 +25,8 @@ _LISTED, _NAMED = 20, 5
 
 
 def command(
-    name: Annotated[str | None, typer.Argument(metavar="[ID]", help='A save to restore, or "last".')] = None,
-    paths: Annotated[list[str] | None, typer.Argument(metavar="[PATH]...", help="Only these files or folders.")] = None,
+    name: Annotated[str | None, typer.Argument(metavar="ID", help='A save to restore, or "last".')] = None,
+    paths: Annotated[list[str] | None, typer.Argument(metavar="PATH", help="Only these files or folders.")] = None,
     diff: Annotated[bool, typer.Option("--diff", help="Show what restoring would change, and change nothing.")] = False,
     everything: Annotated[bool, typer.Option("--all", help="List every save, with all its files.")] = False,
     format: FormatOption = Format.TEXT,
@@ -100,9 +100,8 @@ def _list(records: Sequence[Record], places: Places, format: Format, everything:
         names = _names(save.items, places)
         if not everything and len(names) > _NAMED:
             names[_NAMED - 1 :] = [f"and {len(names) - _NAMED + 1:,} more"]
-        if save.left_out:
-            names.append(f"({save.left_out:,} more did not fit)")
-        print(f"{save.id:>{width}}  {_when(save)}  {printable(shorten(save.action, 90))}")
+        partial = f" ({save.left_out:,} more files did not fit)" if save.left_out else ""
+        print(f"{save.id:>{width}}  {_when(save)}  {printable(shorten(save.action, 90))}{partial}")
         print(textwrap.indent(("\n" if everything else ", ").join(map(printable, names)), " " * (width + 16)))
     more = f" --all lists {len(records) - _LISTED:,} more." if len(records) > _LISTED and not everything else ""
     since = f"This reaches back to {_when(oldest)}." if oldest else ""

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import PurePath
 
 from guard.effects import Extent, FileEffect
 from guard.engine.disk import is_folder
@@ -18,7 +19,6 @@ from guard.programs.deeds import Deeds
 from guard.programs.effects import changes
 from guard.programs.harms import Harm
 from guard.programs.spec import Trait
-from guard.project.locate import within
 from guard.repository import Repository, find_repository
 from guard.repository.process import GitError
 
@@ -124,7 +124,11 @@ class Stakes:
         if self._changed_all or (self._changed_files and loss.rests_on):
             return True
         written = {effect.path for effect in self._files if effect.kind != "read"} if loss.rests_on else set()
-        return any(not isinstance(path, str) or any(within(path, each) for each in loss.rests_on) for path in written)
+        places = set(loss.rests_on)
+        return any(
+            not isinstance(path, str) or not places.isdisjoint([path, *map(str, PurePath(path).parents)])
+            for path in written
+        )
 
     def _describe(self, loss: Loss) -> str:
         parts = [

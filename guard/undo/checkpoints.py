@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -18,6 +19,8 @@ _RENEWED_SECONDS = 24 * 3600
 """A checkpoint that still holds is made again after this long, so that it does not expire."""
 _SETTLED_NS = 2 * 10**9
 _SECONDS = 60
+_CROWD = 500
+"""So many unsaved files in one folder were made by a program."""
 
 
 class Checkpoints:
@@ -58,15 +61,19 @@ def _version(path: str, status: os.stat_result) -> tuple[object, ...]:
 
 
 def _foremost(files: Files, root: str) -> Iterator[tuple[str, os.stat_result]]:
-    """What fits: first the files that git does not ignore, and of either kind the small ones."""
+    """What fits. Ignored files go last, and before them crowds of files; otherwise small ones go first."""
     wanted: set[str] = set()
     with suppress(GuardError):
         listed = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
         wanted = {f"{root}/{name}" for name in Repository(root).names(*listed, seconds=_SECONDS)}
 
-    def rank(path: str) -> tuple[bool, int]:
+    folders = {path: (os.path.dirname(path), path[len(root) :].split("/")[1]) for path in files}
+    crowds = Counter(folder for both in folders.values() for folder in both)
+
+    def rank(path: str) -> tuple[bool, int, int]:
         # An ignored file at the top, such as `.env`, is the user's own more often than one further down.
-        return path not in wanted and os.path.dirname(path) != root, files[path].st_size
+        ignored = path not in wanted and os.path.dirname(path) != root
+        return ignored, sum(crowds[folder] > _CROWD for folder in folders[path]), files[path].st_size
 
     count = size = 0
     for path in sorted(files, key=rank):

@@ -37,6 +37,13 @@ def test_a_checkpoint_of_too_much_prefers_what_git_does_not_ignore(desk, monkeyp
     assert (desk.names(save), save.left_out) == ([".env", "docs/a.md"], 2)
 
 
+def test_a_crowd_of_small_files_does_not_push_the_work_out_of_a_checkpoint(desk):
+    for number in range(saves.MAX_FILES):
+        desk.write(f"data/{number}", "")
+    desk.write("docs/a.md", "longer")
+    assert "docs/a.md" in desk.names(checkpoint(desk))
+
+
 def test_last_never_means_a_checkpoint(desk):
     desk.write("a")
     _, save = desk.call("rm a")
