@@ -29,7 +29,7 @@ def in_new_shell(machine: Machine, script: Script) -> None:
 
 
 def _settle_functions(machine: Machine, older: set[Function], listed: int) -> None:
-    """A script's functions end with it, so those that it has not called matter only if it may call one by a variable."""
+    """A script's functions end with it, so an uncalled one matters only if the script may call it by a variable."""
     if any(command.code or (command.words and not command.name) for command in machine.context.commands[listed:]):
         call_uncalled(machine, older)
     machine.uncalled = {function: None for function in machine.uncalled if function in older}

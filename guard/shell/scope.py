@@ -88,7 +88,7 @@ class Scope:
 
 
 def merge(scopes: Sequence[Scope]) -> tuple[Scope, set[str]]:
-    """The state after any one of several branches, which takes over the first, and the variables that they differ in."""
+    """The state after any one of several branches, and the variables that they differ in. It takes over the first."""
     merged, *others = [scope for scope in scopes if not scope.left] or scopes
     differing = _unite(merged.variables, [scope.variables for scope in others])
     _unite(merged.functions, [scope.functions for scope in others])
