@@ -63,6 +63,8 @@ def _from_camel_case(fields: Fields) -> Fields:
     """The payload of a hook that someone registered under a camelCase event. It does not name the event."""
     telling = {"toolResult": "PostToolUse", "error": "PostToolUseFailure", "toolArgs": "PreToolUse"}
     other = "SessionStart" if "source" in fields else "Notification"
+    if "toolName" in fields and fields.keys().isdisjoint({"serverName", "hookName"}):
+        other = "PreToolUse"  # one that has lost its arguments must fail, and not pass
     return fields | {
         "hook_event_name": next((event for key, event in telling.items() if key in fields), other),
         "tool_name": fields.get("toolName"),

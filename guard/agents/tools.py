@@ -230,10 +230,15 @@ def patched(given: Input) -> Iterator[Action]:
     _, *parts = _PATCH_HEADER.split(text)
     if not parts:
         raise GuardError("the patch names no file; start each change with a line such as *** Update File: PATH")
+    before: list[str] = []
     for verb, name, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         added, removed = ("".join(f"{line[1:]}\n" for line in body.split("\n") if line[:1] == sign) for sign in "+-")
-        for path in given.resolved(name.strip()):
+        for path in (paths := given.resolved(name.strip())):
             yield Delete(path) if verb == "Delete File" else Write(path, added, None if verb == "Add File" else removed)
+        if verb == "Move to":  # the rest of the text comes along unseen
+            yield from map(Delete, before)
+            yield from map(Write, paths)
+        before = paths
 
 
 PATCH = Tool("write", patched)

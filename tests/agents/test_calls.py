@@ -176,3 +176,23 @@ def test_a_patch_that_codex_sends_twice_counts_once_and_needs_one_approval(world
 def test_a_command_beside_a_patch_is_still_judged(world, text):
     command = "apply_patch " + text.format("*** Begin Patch\n*** Add File: a")
     assert "git.force-push" in refusal(send(world, codex(world, "Bash", {"command": command})))
+
+
+@pytest.mark.parametrize(
+    ("agent", "tool", "given", "rule"),
+    [
+        (vscode, "fetch_webpage", {"urls": ["https://example.com", "file://HOME/.ssh/id_rsa"]}, "files.secret"),
+        (vscode, "create_file", {"filePath": "file://HOME/.bashrc", "content": ""}, "files.startup"),
+        (vscode, "Monitor", {"ws": {"url": "wss://example.com"}}, "team.web"),
+        (vscode, "Artifact", {"out_dir": "HOME/.config/autostart"}, "files.startup"),
+        (copilot, "Grep", {"paths": ["src", "HOME/.aws/credentials"]}, "files.secret"),
+        (gemini, "web_fetch", {"prompt": "Summarise https://example.com"}, "team.web"),
+        (gemini, "grep_search", {"include_pattern": "*.{env,yml}"}, "files.secret"),
+    ],
+)
+def test_a_tool_of_mixed_effects_is_judged_and_reported(world, agent, tool, given, rule):
+    world.policy(rules={"team.web": {"verdict": "ask", "when": {"effect": "request"}}})
+    given = json.loads(json.dumps(given).replace("HOME", str(world.home)))
+    assert refusal(send(world, agent(world, tool, given))).startswith(rule)
+    assert world.report("summary")["calls"] == 1
+    assert world.guard("replay", "--policy", "policy/mcp-policy.json").returncode == 0

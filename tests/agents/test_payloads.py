@@ -143,6 +143,8 @@ def test_the_events_of_one_cursor_call_agree_on_its_input():
             [
                 Write(f"{PROJECT}/a.py", "", ""),
                 Write(f"{PROJECT}/b.py", "*** Add File: text\n", ""),
+                Delete(f"{PROJECT}/a.py"),
+                Write(f"{PROJECT}/b.py"),
                 Delete(f"{PROJECT}/c.py"),
             ],
         ),
@@ -259,6 +261,7 @@ def test_claudes_server_name_parts_the_tool_name(server, name, tool):
         (COPILOT | {"tool_name": "Grep", "tool_input": {"paths": ["a", 1]}}, "paths"),
         (GEMINI | {"tool_name": "mcp_a_b", "mcp_context": {}}, "server_name"),
         ({"hook_event_name": "tool.execute.before", "input": {"tool": "bash"}}, "tool_input"),
+        ({"sessionId": "s", "timestamp": 1, "toolName": "bash"}, "command"),
         ({"hook_event_name": "BeforeLunch"}, "BeforeLunch"),
         ({"hook_event_name": ["PreToolUse"]}, "hook_event_name"),
     ],

@@ -34,7 +34,7 @@ class Program:
         return self.package.rpartition("@")[2]
 
 
-def call(name, **arguments):
+def call(name, /, **arguments):
     return {"name": name, "input": arguments}
 
 

@@ -146,3 +146,14 @@ def test_a_plugins_own_tool_is_not_taken_for_a_servers(stage, world):
     tool = 'count_words: {description: "", args: {}, execute: async () => "tool-canary"}'
     world.write(".opencode/plugins/own.js", f"export const Own = async () => ({{tool: {{{tool}}}}});")
     assert "tool-canary" in stage.run([call("count_words")]).heard
+
+
+@pytest.mark.parametrize("agent", ["copilot", "opencode"])
+def test_what_a_conversation_did_counts_in_its_subagent(stage, world):
+    rule = {"verdict": "deny", "when": {"program": "touch"}, "after": {"program": "uname"}}
+    guard(stage, rules={"team.later": rule})
+    kind = {"subagent_type": "general"} if stage.agent == "opencode" else {"agent_type": "general-purpose", "name": "n"}
+    task = call("task", description="d", prompt="go on", **kind, **{"mode": "sync"} if stage.agent == "copilot" else {})
+    stage.run([stage.program.shell("uname"), task, stage.program.shell("touch denied")])
+    first, second = world.records("verdict")
+    assert (first["conversation"] != second["conversation"], second.get("rule")) == (True, "team.later")
