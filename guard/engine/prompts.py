@@ -33,7 +33,7 @@ def declaring(target: Target, writer: Write | Command | Door, cwd: str) -> str |
     if target.op not in WRITING or target.zone in (Zone.REMOTE, Zone.TEMP) or not _FOLDERS.search(f"/{target.key}/"):
         return None
     # A name without an ending is that of a folder which is copied or cloned there.
-    if not _is_prompt(path := target.path) and (isinstance(writer, Write) or os.path.splitext(path)[1]):
+    if not is_prompt(path := target.path) and (isinstance(writer, Write) or os.path.splitext(path)[1]):
         return None
     try:
         before = _text(path)
@@ -47,7 +47,7 @@ def declaring(target: Target, writer: Write | Command | Door, cwd: str) -> str |
         return f"which then {UNSEEN}"
 
 
-def _is_prompt(path: str) -> bool:
+def is_prompt(path: str) -> bool:
     """Of a skill's folder, agents load only the main file by themselves."""
     name = os.path.basename(lowered := path.lower())
     return name == "skill.md" if re.search(r"/skills?/", lowered) else name.endswith((".md", ".toml"))
@@ -98,7 +98,7 @@ def _files(source: str) -> list[str]:
     below = list(islice((f"{folder}/{name}" for folder, _, names in os.walk(source) for name in names), MOST_FILES))
     if len(below) == MOST_FILES:
         raise GuardError(f"{source} has too many files to look through")
-    return [file for file in below if _is_prompt(file)]
+    return [file for file in below if is_prompt(file)]
 
 
 def _in_piece(piece: str, path: str, before: str) -> Iterator[tuple[str, str]]:
