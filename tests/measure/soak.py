@@ -137,8 +137,8 @@ class Soak:
                 one.result()
 
     def sample(self, name):
-        (pid,) = (found.pid for found in control.contacts(self.world.home) if found.name == control.name_of(name))
-        self.samples.append((pid, round(process.megabytes(pid)), process.descriptors(pid)))
+        pids = [found.pid for found in control.contacts(self.world.home) if found.name == control.name_of(name)]
+        self.samples += [(pid, round(process.megabytes(pid)), process.descriptors(pid)) for pid in pids]
 
     def finish(self):
         self.world.close()
