@@ -128,4 +128,5 @@ def _tune_process() -> None:
     # A quick request gives up the interpreter at each system call, and waits this long to get it back from a slow one.
     sys.setswitchinterval(0.0003)
     gc.freeze()
+    gc.set_threshold(50_000)  # a long script makes that many objects, which all live to its end
     gc.enable()
