@@ -10,10 +10,11 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import orjson
+from pydantic import TypeAdapter
 
 from guard import state
 from guard.model import MAX_PAYLOAD, GuardError
@@ -48,6 +49,10 @@ class Held:
     @property
     def waiting(self) -> bool:
         return self.until is None
+
+    def is_current(self, now: float) -> bool:
+        """One from the future was made by a wrong clock, and would last for as long as that was ahead."""
+        return self.held_at - ONCE_SECONDS < now < (self.until or self.held_at + HELD_SECONDS)
 
     def granted(self, seconds: float | None = None) -> "Held":
         """Approved once or, with `seconds`, for every call that brings the action in that time."""
@@ -129,7 +134,7 @@ class Approvals:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX)
             now = time.time()
-            entries = [entry for entry in _read(path) if now < (entry.until or entry.held_at + HELD_SECONDS)]
+            entries = [entry for entry in _read(path) if entry.is_current(now)]
             before = list(entries)
             yield entries
             if entries != before:
@@ -150,9 +155,15 @@ def _read(path: Path) -> list[Held]:
 @lru_cache(maxsize=1)
 def _parsed(data: bytes) -> tuple[Held, ...]:
     try:
-        return tuple(Held(**entry) for entry in orjson.loads(data)["entries"])
+        entries = orjson.loads(data)["entries"]
+        return _adapter().validate_python(entries)
     except (ValueError, LookupError, TypeError):
         return ()
+
+
+@cache
+def _adapter() -> TypeAdapter[tuple[Held, ...]]:
+    return TypeAdapter(tuple[Held, ...])
 
 
 def _codes(key: str) -> Iterator[str]:

@@ -106,11 +106,21 @@ def test_an_approval_for_a_time_repeats_and_outlives_the_daemon_until_revoked(wo
     assert [record["state"] for record in world.records("approval")] == ["granted", "revoked"]
 
 
-def test_an_approval_expires(world):
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda entry: {"until": entry["until"] - 601},
+        lambda entry: {key: entry[key] + 100 * 86_400 for key in ("held_at", "until")},
+        lambda _: {"until": "soon"},
+        lambda _: {"used_by": 7},
+    ],
+    ids=["expired", "given by a clock that was ahead", "damaged", "damaged otherwise"],
+)
+def test_an_approval_that_is_out_of_date_or_damaged_admits_nothing(world, change):
     world.at_terminal("approve", world.cursor_shell(RESET).code)
     path = world.state / "approvals.json"
     stored = json.loads(path.read_text())
-    stored["entries"][0]["until"] -= 601
+    stored["entries"][0] |= change(stored["entries"][0])
     path.write_text(json.dumps(stored))
     assert world.cursor_shell(RESET).verdict == "held"
 
