@@ -5,7 +5,7 @@ from pathlib import Path
 
 from guard.agents.dispatch import reply_to
 from guard.agents.event import Asking, Event, Phase, Reply, Use
-from guard.daemon import entries
+from guard.daemon import recording
 from guard.daemon.calls import Correlator
 from guard.daemon.conversations import Conversations
 from guard.daemon.holds import Holds
@@ -35,11 +35,11 @@ class Gate:
         action, decision = max(judged, key=lambda pair: (pair[1].verdict, pair[1].would))
         if event.phase is Phase.SETTINGS and not decision.matches:
             return reply_to(event)
-        record_of = partial(entries.verdict_record, event, use, action, call.id, snapshot=snapshot)
+        record_of = partial(recording.verdict_record, event, use, action, call.id, snapshot=snapshot)
         self._keeper.checkpoint(snapshot, event.conversation)
         files = [effect for _, each in judged for effect in each.effects.files]
         decision, saved = self._keeper.save(
-            decision, files, snapshot, call.id, lambda: entries.summary(record_of(Decision()))
+            decision, files, snapshot, call.id, lambda: recording.summary(record_of(Decision()))
         )
         asking = self._asking(event, snapshot) if decision.verdict is Verdict.ASK else None
         if asking is Asking.PROMPTS_LATER:
@@ -49,7 +49,7 @@ class Gate:
             record["saved"] = saved
         verdict, reason = decision.verdict, sayable(decision.reason)
         if asking is Asking.RUNS:
-            hold = self._holds.settle(event, use, action, call, entries.summary(record), decision, snapshot)
+            hold = self._holds.settle(event, use, action, call, recording.summary(record), decision, snapshot)
             if hold.approved:
                 record.update({"approved": True, "approval": hold.code, "decision": "allow"})
                 verdict = Verdict.ALLOW

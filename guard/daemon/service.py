@@ -10,11 +10,11 @@ from guard.agents.dispatch import read_event, reply_to, reply_to_result
 from guard.agents.event import Event, Origin, Phase, Reply
 from guard.daemon.calls import Correlator
 from guard.daemon.directories import follow
-from guard.daemon.entries import result_record
 from guard.daemon.gate import Gate, sayable
 from guard.daemon.holds import Holds
 from guard.daemon.keeper import Keeper
 from guard.daemon.notice import session_notice
+from guard.daemon.recording import result_record
 from guard.daemon.results import Screened, screen
 from guard.daemon.snapshots import Snapshots
 from guard.daemon.spelling import as_on_disk
@@ -77,7 +77,7 @@ class Service:
             snapshot = without_servers(find_project(event.directory, self.home))
         found = screen(event.result.value, event.result.replaceable, snapshot) if event.result else Screened()
         if event.use or found.masked or found.leaked:
-            with nullcontext() if found.replacement is None else suppress(GuardError):
+            with nullcontext() if found.replacement is None else suppress(Exception):
                 call = self._calls.identify(event)
                 self.holds.finish(call)
                 self._journal.write(snapshot.project.main, "result", result_record(event, call.id, found, snapshot))

@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from guard.daemon.claude_state import ClaudeState, Version
-from guard.daemon.entries import audit_record, policy_record
 from guard.daemon.freshness import PAUSE_NS, Observation, between_saves
+from guard.daemon.recording import audit_record, policy_record
 from guard.journal.records import AuditRecord, PolicyRecord
 from guard.journal.writer import Journal
 from guard.model import GuardError
