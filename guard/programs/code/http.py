@@ -11,7 +11,7 @@ from guard.programs.calls import ProgramCall
 from guard.programs.code.transfers import after
 from guard.programs.requests import HttpRequest
 from guard.programs.spec import Program
-from guard.shell.call import Call, Context
+from guard.shell.call import Context, ShellCall
 from guard.shell.command import Command, Word
 from guard.shell.options import Arguments, tail
 from guard.shell.saving import save
@@ -101,7 +101,7 @@ def _downloads(program: Program, arguments: Arguments) -> Iterator[Word]:
     return (below(folder, word) for word in words if word.text not in ("", "-"))
 
 
-def saved(call: Call, context: Context, program: Program, command: Command) -> None:
+def saved(call: ShellCall, context: Context, program: Program, command: Command) -> None:
     for word in _downloads(program, call.parse(program.syntax)):
         save(call, word.text, context.holes.unknown(word.text, (command,)), context)
 

@@ -8,13 +8,13 @@ from guard.programs.calls import ProgramCall
 from guard.programs.hosts import session
 from guard.programs.running import wrapped
 from guard.programs.spec import Program, Runs
-from guard.shell.call import NOTHING, RUNS_NOTHING, Call, Context, Plan, Step
+from guard.shell.call import NOTHING, RUNS_NOTHING, Context, Plan, ShellCall, Step
 from guard.shell.command import Word
 
 _IN_CONTAINER = Runs(env="-e --env", skip=1, remote=True)
 
 
-def ssh(call: Call, context: Context, program: Program) -> Plan:
+def ssh(call: ShellCall, context: Context, program: Program) -> Plan:
     before = call.parse(program.leading)
     after = call.running(*before.texts).parse(program.leading)  # options may also follow the host
     pairs = [word.text.replace("=", " ", 1).partition(" ") for word in before.values("-o") + after.values("-o")]
@@ -34,7 +34,7 @@ def ssh(call: Call, context: Context, program: Program) -> Plan:
     return Plan(steps, wraps=False)
 
 
-def container(call: Call, context: Context, program: Program) -> Plan:
+def container(call: ShellCall, context: Context, program: Program) -> Plan:
     """Its own options, such as a mount, are still this machine's business."""
     arguments = call.parse(program.leading)
     if (entrypoint := arguments.value("--entrypoint")) and entrypoint.text:
@@ -44,7 +44,7 @@ def container(call: Call, context: Context, program: Program) -> Plan:
     return replace(wrapped(call, program, _IN_CONTAINER), wraps=False)
 
 
-def ansible(call: Call, context: Context, program: Program) -> Plan:
+def ansible(call: ShellCall, context: Context, program: Program) -> Plan:
     arguments = call.parse(program.syntax)
     module, text = arguments.value("-m", "--module-name"), arguments.value("-a", "--args")
     runs = module is None or module.text.rpartition(".")[2] in ("command", "shell", "raw")

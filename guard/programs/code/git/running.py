@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from guard.programs.code.git.settings import given, holds_command
 from guard.programs.spec import Program
-from guard.shell.call import NOTHING, Call, Context, Plan, Step
+from guard.shell.call import NOTHING, Context, Plan, ShellCall, Step
 from guard.shell.options import Syntax
 
 _FLAGS = Syntax(stop=True)
@@ -14,7 +14,7 @@ _COMMAND_VARIABLES = (
 ).split()
 
 
-def git(call: Call, context: Context, program: Program) -> Plan:
+def git(call: ShellCall, context: Context, program: Program) -> Plan:
     arguments = call.parse(program.leading)
     if not arguments.texts:
         return Plan(wraps=False)
@@ -44,7 +44,7 @@ def _is_inherited(value: str, context: Context) -> bool:
     return hole is not None and not hole.sources
 
 
-def _alias(alias: str, call: Call, inner: Call, length: int) -> list[Step]:
+def _alias(alias: str, call: ShellCall, inner: ShellCall, length: int) -> list[Step]:
     name, *rest = call.argv[-length:]
     if alias.startswith("!"):
         return [inner.script(alias[1:] + ' "$@"' * bool(rest), name, *rest)]
@@ -55,7 +55,7 @@ def _alias(alias: str, call: Call, inner: Call, length: int) -> list[Step]:
     return [] if words[:1] == [name] else [call.running(*call.argv[:-length], *words, *rest)]  # git refuses a loop
 
 
-def _run_by(call: Call, git: Program) -> list[Step]:
+def _run_by(call: ShellCall, git: Program) -> list[Step]:
     """What a subcommand runs. The call starts at that subcommand."""
     subcommand = call.argv[0]
     if (program := git.commands.get(subcommand)) and program.carries:
