@@ -4,13 +4,15 @@ from dataclasses import dataclass
 
 from guard.daemon.scrub import scrub
 from guard.engine.dotenvs import known_secrets
-from guard.model import GuardError
+from guard.model import KIB, Action, Caller, GuardError, Read
 from guard.project.snapshot import Snapshot
 from guard.secrets import MASKED, Sighting
 from guard.secrets.masking import mask, withhold
 from guard.text import printable
 
 MOST_SIGHTINGS = 20
+MOST_READ = 128 * KIB
+"""This bounds only what is logged of a read. Whether it is allowed depends on all of the file."""
 _UNCHECKED = Sighting("unchecked result")
 _MASKED_NOTE = (
     f"guard replaced credentials in this result with {MASKED}. The real values are unchanged: refer to them by "
@@ -46,6 +48,13 @@ def screen(value: object, replaceable: bool, snapshot: Snapshot) -> Screened:
     if masks:
         return Screened(masked, _MASKED_NOTE, masked=seen)
     return Screened(note=_warning(seen) if mode == "mask" else "", leaked=seen)
+
+
+def screen_read(action: Action, caller: Caller, snapshot: Snapshot) -> Screened:
+    """Cursor shows a file's content before the read, where it cannot be replaced, and never after it."""
+    if isinstance(action, Read) and action.content and not caller.masks:
+        return screen(action.content[:MOST_READ], False, snapshot)
+    return Screened()
 
 
 def _fit(text: str) -> str:

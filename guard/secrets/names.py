@@ -26,7 +26,7 @@ _NAME_WORD = re.compile(r"[A-Z]++(?![a-z])|[A-Z]+(?=[A-Z][a-z])|[A-Z]?[a-z]++|\d
 _HARMLESS_KINDS = frozenset(
     "page next previous prev continuation continue pagination paging cursor sync resume progress idempotency csrf xsrf "
     "cancel cancellation update lock change request cache primary foreign partition sort row object routing gpg "
-    "pgp host project issue bos eos pad unk sep cls mask start end stop first second last".split()
+    "pgp context host project issue bos eos pad unk sep cls mask start end stop first second last".split()
 )
 _MEASURE_WORDS = frozenset(
     "hash digest sha checksum fingerprint length len size count ttl timeout expiry expires expiration lifetime at "

@@ -43,7 +43,9 @@ def is_placeholder(value: str) -> bool:
         return True
     if _ONE_WORD.fullmatch(value):
         return wordiness(value) > 0
-    if _PATH.fullmatch(value) or _VARIABLE.fullmatch(value):
+    if _VARIABLE.fullmatch(value):
+        return not is_opaque(value) or not any(map(str.isdigit, value))
+    if _PATH.fullmatch(value):
         return not is_opaque(value) or (value[0] in "/.~" and value == lowered) or "." in value
     # Three letters turn up by chance in a long token.
     hints = {found[0] for found in _HINT.finditer(lowered)}

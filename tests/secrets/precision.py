@@ -6,7 +6,7 @@ import time
 
 from guard.secrets.masking import find_secrets
 
-LARGEST = 8 << 20
+LARGEST = 64 << 20
 
 
 def texts(roots):

@@ -61,6 +61,13 @@ def test_a_policy_may_only_log_or_not_look(world, policy, leaked):
     assert ("leaked" in world.records("result")[0]) == leaked
 
 
+def test_a_secret_in_a_file_that_cursor_reads_is_listed_for_rotation(world):
+    world.write(".env", f"DB_PASSWORD={PASSWORD}")
+    assert world.send("beforeReadFile", file_path="out.log", content=f"login {PASSWORD}").verdict == "allow"
+    summary = world.report("summary")
+    assert (summary["calls"], [leak["name"] for leak in summary["rotate"]]) == (1, ["DB_PASSWORD"])
+
+
 def test_a_broken_policy_still_masks(world):
     world.write("policy/mcp-policy.json", "{")
     assert shown(world, TOKEN) == MASKED
