@@ -20,7 +20,7 @@ class ProgramCall:
     ) -> None:
         self.command, self.program, self.words, self.parent = command, program, words, parent
         self.args = words[1:]
-        self.lowered = {word.text.lower() for word in self.args}
+        self.lowered = frozenset([word.text.lower() for word in self.args])
         self._lines: dict[Syntax, CommandLine] = {}
 
     def line(self, syntax: Syntax | None = None) -> CommandLine:
