@@ -16,12 +16,11 @@ from guard.configs.clients import Place
 from guard.configs.discover import opened_in, rank
 from guard.configs.endpoint import is_web_url
 from guard.configs.reader import Config, read_config
-from guard.configs.runners import SHELLS
 from guard.configs.server import Server
 from guard.configs.variables import HOME, REFERENCE, WORKSPACE, name_of
-from guard.configs.wrappers import program_name
 from guard.model import Finding
 from guard.policy.layers import Policy
+from guard.programs.starts import is_shell, program_name
 
 _BUILT_IN = Server(
     "github-mcp-server", "copilot", scope="builtin", url="https://api.githubcopilot.com/mcp/", readers=("copilot",)
@@ -178,7 +177,7 @@ def _fills(written: str, launched: str, server: Server, home: str) -> bool:
 def _words(launched: str) -> list[str]:
     """The quotes were lost when the arguments were joined, so all that follows a shell's `-c` is its script."""
     words = launched.split()
-    for position, word in enumerate(words if program_name(words[0]) in SHELLS else ()):
+    for position, word in enumerate(words if is_shell(program_name(words[0])) else ()):
         if word.startswith("-") and not word.startswith("--") and "c" in word:
             return [*words[: position + 1], " ".join(words[position + 1 :])]
     return words

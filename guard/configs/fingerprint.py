@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from guard.configs.endpoint import parse_endpoint
 from guard.configs.launch import Launch
-from guard.configs.runners import LAUNCHERS, PYTHON_CHOICE, RUNTIME_IMAGES, Runner
 from guard.configs.variables import HOME, REFERENCE, WORKSPACE, name_of, names_in, with_folders
+from guard.programs.spec import Starts
 from guard.secrets import MASK, names_a_credential, redact_settled, secrets_in_words, without_userinfo
 
 # Variables that decide where a program or a package comes from.
@@ -24,6 +24,13 @@ _TOOL_PREFIXES = ("NPM_CONFIG_", "PNPM_", "YARN_", "BUN_", "COREPACK_", "UV_", "
 _NEUTRAL_WORDS = frozenset(
     "TOKEN AUTHTOKEN PASSWORD USERNAME YES LOGLEVEL TIMEOUT PROGRESS NOTIFIER FUND AUDIT COLOR QUIET MODE TLS".split()
 )
+# Packages, modules and scripts whose arguments choose the server: all of them belong to the fingerprint.
+_LAUNCHERS = frozenset(
+    "@smithery/cli smithery mcp fastmcp supergateway mcp-proxy mcpo @modelcontextprotocol/inspector debugpy uvicorn "
+    "dotenv dotenv-cli @dotenvx/dotenvx cross-env env-cmd envmcp concurrently nodemon vite-node jiti esno zx nx turbo "
+    "npm pnpm yarn pip pipx uv runpy pdb cprofile timeit coverage watch task run".split()
+)
+_RUNTIME_IMAGES = frozenset("node python deno bun uv ruby php perl bash".split())
 # After an image, any other first word may replace the image's command.
 _SERVE_WORDS = frozenset("stdio serve server start mcp".split())
 
@@ -109,19 +116,20 @@ def _label(launch: Launch) -> str:
     return _word("-".join([command, *([] if is_image else launch.key.split()[1:])]))
 
 
-def _changes_program(runner: Runner, option: str, value: str | None) -> bool:
-    is_interpreter = runner.kind in ("python", "command") and option in PYTHON_CHOICE
-    return option not in runner.neutral or (is_interpreter and any(c in (value or "") for c in "/\\$"))
+def _changes_program(runner: Starts, option: str, value: str | None) -> bool:
+    return option not in runner.neutral or (
+        option in runner.interpreter.split() and any(c in (value or "") for c in "/\\$")
+    )
 
 
-def _arguments_choose(launch: Launch, runner: Runner) -> bool:
-    if launch.inner or runner.kind == "container" or launch.has("--entrypoint") or launch.program in LAUNCHERS:
+def _arguments_choose(launch: Launch, runner: Starts) -> bool:
+    if launch.inner or runner.kind == "container" or launch.has("--entrypoint") or launch.program in _LAUNCHERS:
         return True
     if runner.kind == "command":
         return not launch.target.endswith(".py")
     if runner.kind == "image":
         replaces = any(not word.startswith("-") and word not in _SERVE_WORDS for word in launch.rest[:1])
-        return replaces or launch.program.rpartition("/")[2] in RUNTIME_IMAGES
+        return replaces or launch.program.rpartition("/")[2] in _RUNTIME_IMAGES
     # A bridge's URL, or the target itself, may come from a variable.
     variable = REFERENCE.match(launch.target)
     return (launch.is_bridge and not launch.urls) or bool(variable and name_of(variable) not in HOME | WORKSPACE)

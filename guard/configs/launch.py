@@ -1,17 +1,20 @@
 """What a configured command really starts, once wrappers such as `cmd /c` and `env` are taken off."""
 
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
-from guard.configs import wrappers
 from guard.configs.endpoint import is_web_url
 from guard.configs.packages import Package, parse_package
-from guard.configs.runners import BRIDGES, RUNNERS, SHELLS, Option, Runner
-from guard.configs.wrappers import program_name
+from guard.configs.scripts import commands_in
+from guard.programs.spec import Starts
+from guard.programs.starts import Option, Script, Use, is_runner, is_shell, program_name, script_of, use_of
 
 _MAX_DEPTH = 12
-_PROGRAMS = frozenset(key.split()[0] for key in RUNNERS) | wrappers.NAMES
+_SYSTEM_FOLDERS = ("", "/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin", "c:/windows/system32")
+# Packages that relay stdio to the URL in their arguments.
+_BRIDGES = frozenset("mcp-remote mcp-proxy supergateway mcp-remote-client mcp-proxy-for-aws".split())
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,8 @@ class Launch:
     env: Mapping[str, str] = field(default_factory=dict)
     """What wrappers, or a container's `-e`, set."""
     key: str = ""
-    """The row of `RUNNERS` that read the arguments, if any did."""
+    """The runner and its subcommands, such as `uv run`, if the catalogue knows it."""
+    runner: Starts | None = None
     options: tuple[Option, ...] = ()
     target: str = ""
     """The package, image or script that the runner starts."""
@@ -32,10 +36,6 @@ class Launch:
     """The config itself holds the code."""
     inner: tuple["Launch", ...] = ()
     """What this one starts in turn."""
-
-    @property
-    def runner(self) -> Runner | None:
-        return RUNNERS.get(self.key)
 
     @property
     def in_container(self) -> bool:
@@ -62,7 +62,7 @@ class Launch:
 
     @property
     def is_bridge(self) -> bool:
-        return self.program.rpartition("/")[2].replace("_", "-") in BRIDGES
+        return self.program.rpartition("/")[2].replace("_", "-") in _BRIDGES
 
     @property
     def urls(self) -> list[str]:
@@ -87,13 +87,16 @@ def unwrap(command: str, args: Sequence[str], depth: int = 0) -> Launch:
     args = tuple(args)
     if depth > _MAX_DEPTH:
         return Launch(command, args, inline=True)
-    if (script := wrappers.script_of(command, args)) is not None:
+    if script := script_of(command, args):
         return _script(command, args, script, depth)
-    if wrapped := wrappers.behind(command, args):
-        env, words = wrapped
-        inner = unwrap(words[0], words[1:], depth + 1)
-        return _through(command, replace(inner, env={**env, **inner.env}))
-    return _delegating(_read_by_runner(command, args) or Launch(command, args, rest=args), depth)
+    use = use_of(command, args)
+    if use and use.row.kind == "wrapper" and use.is_neutral:
+        settings = list(takewhile(lambda word: use.row.assigns and "=" in word[1:], use.operands))
+        if words := use.operands[use.row.skip + len(settings) :]:
+            inner = unwrap(words[0], words[1:], depth + 1)
+            return _through(command, replace(inner, env={**_assignments(settings), **inner.env}))
+    is_read = use and use.row.kind not in ("wrapper", "cmd", "powershell")
+    return _delegating(_by_runner(command, args, use) if use and is_read else Launch(command, args, rest=args), depth)
 
 
 def unwrap_line(line: str) -> Launch:
@@ -101,45 +104,37 @@ def unwrap_line(line: str) -> Launch:
     return unwrap("sh", ("-c", line))
 
 
-def _script(command: str, args: tuple[str, ...], script: wrappers.Script, depth: int) -> Launch:
-    steps = tuple(unwrap("env", words, depth + 1) for words in script.commands)
+def _script(command: str, args: tuple[str, ...], script: Script, depth: int) -> Launch:
+    commands, plain = commands_in(script)
+    steps = tuple(unwrap("env", words, depth + 1) for words in commands)
     # In PowerShell a bare word may be any cmdlet, so only a known runner counts as a plain command.
-    if script.plain and (steps[0].key or program_name(command) not in wrappers.POWERSHELLS):
+    if plain and (steps[0].key or not (use := use_of(command, args)) or use.row.kind != "powershell"):
         return _through(command, steps[0])
     return Launch(command, args, inline=True, inner=steps)
 
 
 def _through(wrapper: str, inner: Launch) -> Launch:
     """Only the system's own wrapper leaves no trace: `./tools/env` may do anything."""
-    return inner if wrappers.is_system_program(wrapper) else Launch(wrapper, (), inner=(inner,))
+    folder, slash, _ = wrapper.replace("\\", "/").rpartition("/")
+    is_system = (folder.lower() if ":" in folder else folder or slash) in _SYSTEM_FOLDERS
+    return inner if is_system else Launch(wrapper, (), inner=(inner,))
 
 
-def _read_by_runner(command: str, args: tuple[str, ...]) -> Launch | None:
-    name = program_name(command)
-    for key, runner in RUNNERS.items():
-        program, *verbs = key.split()
-        if program != name:
-            continue
-        options, words = runner.parse(args)
-        while verbs and words[:1] == (verbs[0],):
-            more, words = runner.parse(words[1:])
-            options, verbs = options + more, verbs[1:]
-        if not verbs:
-            launch = Launch(command, args, {}, key, options, words[0] if words else "", words[1:])
-            env = wrappers.assignments(launch.values("-e", "--env") if launch.in_container else ())
-            return replace(launch, env=env, inline=_brings_code(launch, runner))
-    return None
-
-
-def _brings_code(launch: Launch, runner: Runner) -> bool:
+def _by_runner(command: str, args: tuple[str, ...], use: Use) -> Launch:
+    launch = Launch(command, args, {}, use.key, use.row, use.options, "".join(use.operands[:1]), use.operands[1:])
     loaded = (launch.target, *launch.values("--import", "--loader", "--experimental-loader", "--preload"))
-    shell_entry = any(program_name(entry) in SHELLS for entry in launch.values("--entrypoint"))
-    return (
-        launch.has(*runner.code.split())
+    shell_entry = any(is_shell(program_name(entry)) for entry in launch.values("--entrypoint"))
+    inline = (
+        launch.has(*use.row.code.split())
         or (launch.key, launch.target) == ("deno", "eval")
-        or any(text.startswith("data:") for text in loaded if runner.kind == "script")
+        or any(text.startswith("data:") for text in loaded if use.row.kind == "script")
         or (shell_entry and "-c" in launch.rest)
     )
+    return replace(launch, env=_assignments(launch.values("-e", "--env") if launch.in_container else ()), inline=inline)
+
+
+def _assignments(words: Iterable[str]) -> dict[str, str]:
+    return {name: value for name, equals, value in (word.partition("=") for word in words) if equals}
 
 
 def _delegating(launch: Launch, depth: int) -> Launch:
@@ -147,7 +142,7 @@ def _delegating(launch: Launch, depth: int) -> Launch:
     rest, kind = launch.rest, launch.runner.kind if launch.runner else None
     if launch.inline:
         return launch
-    if kind in ("npm", "python", "command") and launch.program in _PROGRAMS:
+    if kind in ("npm", "python", "command") and is_runner(launch.program):
         # `npx tsx server.ts`, `uv run python server.py`
         words, rest = (launch.program, *rest), ()
     elif (start := _start_of_command(rest)) is not None:
@@ -157,7 +152,7 @@ def _delegating(launch: Launch, depth: int) -> Launch:
         return launch
     own = launch.args[: len(launch.args) - len(launch.rest) + len(rest)]
     # As in `sudo A=1 node server.js`.
-    env = {**launch.env, **wrappers.assignments(word for word in rest if not word.startswith("-"))}
+    env = {**launch.env, **_assignments(word for word in rest if not word.startswith("-"))}
     return replace(launch, args=own, env=env, rest=rest, inner=(unwrap(words[0], words[1:], depth + 1),))
 
 
@@ -165,7 +160,7 @@ def _start_of_command(words: Sequence[str]) -> int | None:
     for position, word in enumerate(words[:-1]):
         before = words[position - 1] if position else ""
         is_value = before.startswith("-") and "=" not in before and before not in ("--", "-e", "--exec", "--command")
-        if program_name(word) in _PROGRAMS and not is_value:
+        if not is_value and is_runner(program_name(word)):
             return position
     return None
 
@@ -180,7 +175,7 @@ def split_command(command: str) -> list[str]:
     text = command.strip()
     first = text.partition(" ")[0]
     is_path_with_spaces = any(c in first for c in "/\\") and first[0] not in "\"'" and " -" not in text
-    if first == text or (is_path_with_spaces and program_name(first) not in _PROGRAMS and "|" not in text):
+    if first == text or (is_path_with_spaces and not is_runner(program_name(first)) and "|" not in text):
         return [text]
     try:
         return shlex.split(text.replace("\\", "\\\\")) or [text]
@@ -190,6 +185,6 @@ def split_command(command: str) -> list[str]:
 
 def unwrap_configured(command: str, args: Sequence[str]) -> Launch:
     first, *more = split_command(command)
-    if more and not wrappers.read_script(command).plain and not wrappers.script_of(first, (*more, *args)):
+    if more and not commands_in(Script(command))[1] and not script_of(first, (*more, *args)):
         return unwrap_line(f"{command} {shlex.join(args)}")
     return unwrap(first, (*more, *args))

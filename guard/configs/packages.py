@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 
-from guard.configs.runners import Kind
 from guard.configs.variables import REFERENCE, with_defaults
 
 # Anchored and possessive, so these never backtrack.
@@ -23,7 +22,7 @@ class Package:
     """Another start may fetch other code."""
 
 
-def parse_package(kind: Kind, written: str) -> Package:
+def parse_package(kind: str, written: str) -> Package:
     spec = with_defaults(written)
     if spec.startswith((".", "/", "~", "file:")) or spec[1:3] in (":\\", ":/") or REFERENCE.match(spec):
         return Package(written, spec)

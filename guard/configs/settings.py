@@ -36,6 +36,7 @@ class Settings:
     document: Document | None = None
     """None for a file of code, and for one with an `error`."""
     error: str | None = None
+    too_large: bool = False
 
     @property
     def hooks(self) -> list[Hook]:
@@ -56,7 +57,7 @@ def read_settings(places: Iterable[Place], tree: Tree = DISK) -> Iterator[Settin
                 leaves(document.value if document else None)  # so that no later reader meets its limit
                 yield Settings(place, data, document)
         except TooDeepError as error:
-            yield Settings(place, data, error=f"{place.path}:1: {error}")
+            yield Settings(place, data, error=f"{place.path}:1: {error}", too_large=True)
         except GuardError as error:
             yield Settings(place, data, error=str(error))
 

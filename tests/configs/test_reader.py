@@ -171,3 +171,8 @@ def test_each_row_is_recognised_by_its_own_paths():
     for client in CLIENTS.values():
         paths = [*(f"/p/{name}" for name in client.project), *(f"/h/{name}" for name in client.user), *client.system]
         assert {place_of(path, "/h").client for path in paths} == {client.id}
+
+
+def test_an_entry_that_aliases_make_endless_is_an_error(tmp_path):
+    config = read(tmp_path, ".config/goose/config.yaml", "extensions:\n  s: &s\n    cmd: a\n    more: [*s, *s]\n")
+    assert (config.servers, ["nests them deeper" in error for error in config.errors]) == ((), [True])
