@@ -4,13 +4,15 @@ import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from guard.agents.client import UserFiles
 from guard.audit.tree import relative
 from guard.configs.discover import HOOK_FILES, search
 from guard.configs.launch import split_command
 from guard.configs.server import Server
 from guard.configs.settings import Hook, read_settings
-from guard.configs.trust import TRUST_CLIENTS, Store, read_trust
-from guard.secrets import MASK, mask_words
+from guard.configs.trust import TRUST_CLIENTS, Start, Store, read_trust, starts_unasked, user_files
+from guard.programs.secrets import redact_words
+from guard.secrets import MASK
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Declared:
     disabled: bool
     trusted: bool | None
     """Whether `client` already trusts the folder; None where its store is not known."""
+    starts: Mapping[str, Start]
+    """For each of `clients`: whether it would start the server without a question."""
 
 
 @dataclass(frozen=True)
@@ -48,12 +52,12 @@ def take_inventory(path: str, top: str, home: str, environ: Mapping[str, str]) -
     hooks = [hook for file in settings for hook in file.hooks]
     errors = [error for config in found.configs for error in config.errors]
     errors += [file.error for file in settings if file.error and file.place.name in HOOK_FILES]
-    stores, unread = read_trust(home, environ)
+    (stores, unread), user = read_trust(home, environ), user_files(home, environ)
     read = {file.place.path for file in settings if file.place.name in HOOK_FILES or file.hooks}
     return Inventory(
         len(read | {config.place.path for config in found.configs}),
-        [_declared(server, stores, top) for config in found.configs for server in config.servers],
-        [replace(hook, file=relative(hook.file, top), command=mask_words([hook.command])[0]) for hook in hooks],
+        [_declared(server, stores, user, top) for config in found.configs for server in config.servers],
+        [replace(hook, file=relative(hook.file, top), command=redact_words([hook.command])[0]) for hook in hooks],
         list(dict.fromkeys(relative(error, top) for error in errors)),
         [*unread, *(f"{relative(folder, top)} could not be searched" for folder in found.unlisted)],
     )
@@ -63,11 +67,11 @@ def command_line(server: Server) -> str | None:
     """The server's command as a shell would be given it, with secrets masked."""
     if not server.command:
         return None
-    words = mask_words([*split_command(server.command), *server.args])
+    words = redact_words([*split_command(server.command), *server.args])
     return " ".join(word if word == MASK else shlex.quote(word) for word in words)
 
 
-def _declared(server: Server, stores: Sequence[Store], top: str) -> Declared:
+def _declared(server: Server, stores: Sequence[Store], user: UserFiles, top: str) -> Declared:
     trusting = (store.trusts(server.base) for store in stores if store.client == server.client and server.base)
     return Declared(
         server.name,
@@ -76,10 +80,11 @@ def _declared(server: Server, stores: Sequence[Store], top: str) -> Declared:
         relative(server.file, top),
         server.line,
         command_line(server),
-        server.url and mask_words([server.url])[0],
-        server.helper and mask_words([server.helper])[0],
+        server.url and redact_words([server.url])[0],
+        server.helper and redact_words([server.helper])[0],
         tuple(server.env),
         server.fingerprint,
         server.disabled,
         any(trusting) if server.client in TRUST_CLIENTS else None,
+        starts_unasked(server, user),
     )

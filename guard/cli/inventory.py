@@ -19,6 +19,7 @@ from guard.project.locate import find_project
 from guard.text import printable
 
 _TRUST = {True: "already trusts this folder", False: "does not trust this folder yet", None: "folder trust unknown"}
+_STARTS = {"yes": "unasked in {}", "headless": "unasked in a headless {}", "no": "not without a question in {}"}
 
 
 def command(
@@ -72,11 +73,13 @@ def _lines(inventory: Inventory) -> Iterator[str]:
 
 def _server_lines(server: Declared) -> Iterator[str]:
     yield f"  {server.name}{'  (disabled)' if server.disabled else ''}"
+    starts = [_STARTS[how].format(title_of(client)) for client, how in server.starts.items() if how in _STARTS]
     rows = {
         "runs": server.command,
         "calls": server.url,
         "helper": server.helper,
         "sets": ", ".join(server.env),
         "match": server.fingerprint,
+        "starts": "" if server.disabled else "; ".join(starts),
     }
     yield from (f"    {label:8} {value}" for label, value in rows.items() if value)

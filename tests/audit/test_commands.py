@@ -137,6 +137,10 @@ def test_inventory_lists_servers_hooks_and_trust(world):
     done = world.guard("inventory", str(world.project), cwd=world.home)
     assert (done.returncode, "\x1b" in done.stdout, TOKEN in done.stdout) == (1, False, False)
     assert ".mcp.json  (Claude Code: already trusts this folder" in done.stdout
+    assert (report["servers"][0]["starts"]["claude"], "unasked in a headless Claude Code" in done.stdout) == (
+        "headless",
+        True,
+    )
 
 
 def test_inventory_exit_codes(world):
