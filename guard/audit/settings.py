@@ -23,8 +23,8 @@ from guard.shell.analysis import analyse
 from guard.shell.command import Command
 from guard.text import decode
 
-RunsDownload = Callable[[str, str], bool]
-"""Whether shell text, run in a folder, runs a download as code. The engine knows, and it lies above the audit."""
+RunsDownload = Callable[[str], bool]
+"""Whether shell text runs a download as code. The engine knows, and it lies above the audit."""
 
 _SHELL_SCRIPT = re.compile(r"#![^\n]{0,80}sh\b")
 _ENDPOINT_VARIABLE = re.compile(
@@ -50,7 +50,7 @@ def audit_settings(file: Settings, tree: Tree, policy: Policy, runs_download: Ru
         name = f"the {quoted(hook.event)} hook"
         text = with_folders(hook.command, home="$HOME", workspace=".")
         for where, code in [("", text), *_scripts(text, base, tree)]:
-            if runs_download(code, base):
+            if runs_download(code):
                 # The digest makes a changed script a new finding for `--baseline`, without showing what it holds.
                 message = f"{name} runs a download as code{where} (digest {digest([redact_settled(code)])[:16]})"
                 yield finding(rules.HOOK_DOWNLOAD, message, hook.line)

@@ -70,7 +70,7 @@ def run_audit(audit: Audit, today: date, reading: Reading | None = None) -> Repo
     servers, hooks = sum(len(config.servers) for config in configs), sum(len(file.hooks) for file in reading.settings)
     paths = [relative(config.place.path, audit.top) for config in configs]
     errors = [error for config in configs for error in config.errors]
-    errors += [file.error for file in reading.settings if file.error and file.place.path in audit.paths]
+    errors += [file.error for file in reading.settings if file.error and _must_be_read(file, audit)]
     return Report(
         sifted.findings,
         f"Read {counted(len(configs), 'file')} with {counted(servers, 'server')}"
@@ -82,6 +82,11 @@ def run_audit(audit: Audit, today: date, reading: Reading | None = None) -> Repo
     )
 
 
+def _must_be_read(file: Settings, audit: Audit) -> bool:
+    """An agent ignores a file that is broken, but not one that is only too large for the audit."""
+    return file.too_large or file.place.path in audit.paths
+
+
 def _notes(audit: Audit, reading: Reading) -> Iterator[str]:
     configs = reading.found.configs
     yield from (f"{relative(path, audit.top)} could not be searched" for path in reading.found.unlisted)
@@ -91,7 +96,7 @@ def _notes(audit: Audit, reading: Reading) -> Iterator[str]:
             yield f"{where}: {client} is not known to read {quoted(key)} here, so what stands there may never start"
     known = {error for config in configs for error in config.errors}
     for file in reading.settings:
-        if file.error and file.error not in known and file.place.path not in audit.paths:
+        if file.error and file.error not in known and not _must_be_read(file, audit):
             yield f"{relative(file.error, audit.top)} (its hooks and settings were not checked)"
     if not configs:
         checked = "only hooks and settings were" if reading.settings else "nothing was"

@@ -98,13 +98,14 @@ def command(
 
 
 def runs_download(project: Project) -> RunsDownload:
-    """As the built-in rule has it, whatever a policy says."""
+    """As the built-in rule has it, whatever a policy says. No file is followed: the text may be a revision's."""
 
     @cache
-    def judge(text: str, folder: str) -> bool:
+    def judge(text: str) -> bool:
         from guard.engine.decide import decide
 
-        return RuleId.NET_PIPE_TO_SHELL in decide(Shell(text, folder), Snapshot(project, Policy(), Catalog())).rules
+        action = Shell(text, "/nonexistent")
+        return RuleId.NET_PIPE_TO_SHELL in decide(action, Snapshot(project, Policy(), Catalog())).rules
 
     return judge
 

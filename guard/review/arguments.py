@@ -11,7 +11,8 @@ from guard.audit.launching import unsafe_variables
 from guard.configs.launch import split_command
 from guard.configs.server import Server
 from guard.configs.variables import REFERENCE, with_defaults
-from guard.secrets import mask_words, name_words, names_a_credential, secrets_in_words, secrets_under
+from guard.programs.secrets import redact_words
+from guard.secrets import name_words, names_a_credential, secrets_in_words, secrets_under
 from guard.text import shorten
 
 _YES, _NO = "(?:=(?:true|1|yes|on))?", "=(?:false|0|no|off)"
@@ -65,13 +66,22 @@ def loosened_command(old: Server, new: Server) -> Iterator[tuple[str, str]]:
     for tag, start, end, first, last in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
         removed, added = before[start:end], after[first:last]
         if tag != "equal" and not _only_tightens(removed, added, before[:start], after):
-            shown = [shorten(" ".join(mask_words(items)), 120) for items in (removed, added)]
+            shown = [_shown(removed, was), _shown(added, now)]
             how = (
                 f'"{shown[0]}" becomes "{shown[1]}"'
                 if all(shown)
                 else f'"{"".join(shown)}" is {"added" if added else "removed"}'
             )
             yield added[0].partition("=")[2] or added[0] if added else "args", f"in its command, {how}"
+
+
+def _shown(items: Sequence[str], words: Sequence[str]) -> str:
+    """A secret may be known only by the `words` around it."""
+    safe = dict(zip(words, redact_words(words), strict=True))
+    parts = ((item, *item.partition("=")) for item in items)
+    return shorten(
+        " ".join(safe.get(item) or name + equals + safe.get(value, value) for item, name, equals, value in parts), 120
+    )
 
 
 def _without_launcher(server: Server) -> tuple[set[tuple[str, str]] | None, list[str]]:
@@ -135,6 +145,8 @@ def _is_folder(item: str) -> bool:
 
 def is_secured(old: str, new: str, name: str = "") -> bool:
     """Whether `new` is `old` over TLS, or with a reference in place of a literal secret."""
+    if new == old:
+        return True
     secrets = [found.value for found in (secrets_under(name, old) if name else secrets_in_words([old]))]
     for secret in secrets:
         old = old.replace(secret, "\0")

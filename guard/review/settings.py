@@ -1,8 +1,9 @@
 """What a change to an agent's files adds in hooks, plugins and permissions."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
+from guard.agents.command import COMMAND, OPTIONAL_COMMAND
 from guard.audit.hosts import quoted
 from guard.audit.launching import unsafe_variables
 from guard.audit.settings import RunsDownload
@@ -11,6 +12,7 @@ from guard.configs.settings import Settings, hooks_in
 from guard.findings.review import HOOK, SETTING
 from guard.jsonc import Json, KeyPath, table, value_at
 from guard.model import Finding, FindingRule
+from guard.programs.secrets import redact_words
 from guard.review.keys import AGENT_KEYS, loosened_keys
 from guard.review.registrations import is_guard, is_own_plugin
 from guard.secrets.dotenv import text_of
@@ -47,25 +49,27 @@ def _loosenings(
         yield SETTING, (), f"these rules for {title_of(new.place.client)} are removed"
     else:
         was, now = (file.document.value if file.document else None for file in (old, new))
-        yield from (
-            (HOOK, *found) for found in _hooks(was, now, lambda text: runs_download(text, new.place.base or "/"))
-        )
+        yield from ((HOOK, *found) for found in _hooks(was, now, runs_download))
         yield from ((SETTING, *found) for found in loosened_keys(was, now, AGENT_KEYS))
         yield from ((SETTING, *found) for found in _variables(table(was, "env"), table(now, "env")))
 
 
-def _hooks(old: Json, new: Json, is_download: Callable[[str], bool]) -> Iterator[tuple[KeyPath, str]]:
-    was, now = ([hook for hook in hooks_in(side) if not is_guard(hook[2])] for side in (old, new))
+def _hooks(old: Json, new: Json, runs_download: RunsDownload) -> Iterator[tuple[KeyPath, str]]:
+    was, now = list(hooks_in(old)), list(hooks_in(new))
     known = {(event, command) for event, _, command in was}
     for event, place, command in now:
-        if (event, command) not in known:
-            yield place, f"{quoted(event)} now runs {quoted(command)}"
+        # What only starts like the guard's command may go on to run anything.
+        if (event, command) not in known and command not in (COMMAND, OPTIONAL_COMMAND):
+            yield place, f"{quoted(event)} now runs {quoted(redact_words([command])[0])}"
     for event, place, command in was:
-        if _CHECKING_EVENT.match(event) and not is_download(command):
+        if _CHECKING_EVENT.match(event) and not is_guard(command) and not runs_download(command):
             heirs = [at for other, at, text in now if (other, text) == (event, command)]
             if not any(_checks_as_much(_terms(new, at), _terms(old, place)) for at in heirs):
                 how = "checks less with" if heirs else "no longer checks calls with"
-                yield heirs[0] if heirs else ("hooks", event), f"{quoted(event)} {how} {quoted(command)}"
+                yield (
+                    heirs[0] if heirs else ("hooks", event),
+                    f"{quoted(event)} {how} {quoted(redact_words([command])[0])}",
+                )
 
 
 def _terms(value: Json, place: KeyPath) -> dict[str, Json]:

@@ -3,6 +3,7 @@
 import os
 import stat
 from collections import defaultdict
+from collections.abc import Iterable
 
 from guard.audit.tree import is_private
 from guard.configs.files import DISK, Tree
@@ -46,6 +47,15 @@ class Revision(Tree):
             return DISK.entries(folder)
         listed = self._folders.get(folder, {}).items()
         return [(name, is_folder or f"{folder}/{name}/" in self.submodules) for name, is_folder in listed]
+
+    def find(self, root: str, names: Iterable[str]) -> tuple[dict[str, str], list[str]]:
+        """Also fetches what is found, with one git process for all."""
+        found, unlisted = super().find(root, names)
+        self._contents |= self._repository.contents(self._files[path].oid for path in found if self._is_file(path))
+        return found, unlisted
+
+    def _is_file(self, path: str) -> bool:
+        return path in self._files and self._holds(path)
 
     def _holds(self, path: str) -> bool:
         return f"{path}/".startswith(f"{self._repository.root}/") and not f"{path}/".startswith(self.submodules)

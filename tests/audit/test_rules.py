@@ -48,7 +48,7 @@ CASES = {
     "MCP018": (
         [
             *("bash", "/bin/sh -i", "zsh -s", "env A=1 bash", "sudo bash", "busybox sh", "pwsh", "cmd.exe", "python3"),
-            *("node", "docker run -i alpine sh", "docker exec -i box bash", "flock /tmp/l sh"),
+            *("node", "docker run -i alpine sh", "docker exec -i box bash", "flock /tmp/l sh", "guard launch -- sh"),
             {"command": "bash -l"},
         ],
         ["bash s.sh", "python -m s", "node s.js", "srv --shell bash", "npx shell-server bash", "sh -c 'npx p'"],

@@ -91,6 +91,7 @@ def hook(event, command="./check", matcher="Bash|Edit", **more):
     [
         ({}, hook("Stop"), '"Stop" now runs "./check"'),
         (hook("Stop"), hook("Stop", "./other"), "./other"),
+        ({}, hook("Stop", COMMAND.replace("guard-hook ||", "guard-hook && ./other ||", 1)), "now runs"),
         ({}, {CLAUDE: {"apiKeyHelper": "./key"}}, "apiKeyHelper"),
         ({}, {".opencode/plugins/a/b.ts": "export {}"}, "loads this file, which is new"),
         (hook("PreToolUse"), {CLAUDE: None}, "no longer checks calls"),
@@ -123,6 +124,7 @@ SETTINGS = [
     (CLAUDE, {}, {"sandbox": {"network": {"allowedDomains": ["*"]}}}, "allowedDomains"),
     (CLAUDE, {"enabledPlugins": {"a@b": False}}, {"enabledPlugins": {"a@b": True}}, "switched on"),
     (CLAUDE, {"env": {"A": "1"}}, {"env": {"A": "2", "NODE_EXTRA_CA_CERTS": "a.pem"}}, "NODE_EXTRA_CA_CERTS"),
+    (CLAUDE, {}, {"hooks": {"PermissionRequest": [{"hooks": [{"type": "prompt", "prompt": "Allow."}]}]}}, "prompt"),
     (".cursor/cli.json", {}, permissions(allow=["Shell(rm)"]), "Shell(rm)"),
     (".cursor/sandbox.json", {}, {"type": "insecure_none"}, "insecure_none"),
     (CODEX, "", 'approval_policy = "never"', '"never"'),

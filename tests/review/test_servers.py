@@ -84,10 +84,23 @@ def test_a_tightening_is_quiet(says, before, after):
     says(config(before), config(after), "review.server", None)
 
 
+def test_what_is_only_saved_differently_is_quiet(review):
+    servers = {str(at): as_entry(case) for at, case in enumerate(case for row in LOOSER + OTHER for case in row[:2])}
+    saved = json.dumps({"mcpServers": servers}, sort_keys=True, indent=4).replace("\n", "\r\n").encode("utf-8-sig")
+    assert review({".mcp.json": {"mcpServers": servers}}, {".mcp.json": saved}) == []
+
+
 def test_a_new_server_is_reported_and_a_removed_or_moved_one_is_not(review):
     before = {".cursor/mcp.json": {"mcpServers": {"moved": run("npx p"), "gone": srv()}}}
     after = {".cursor/mcp.json": None, ".mcp.json": {"mcpServers": {"moved": run("npx p"), "new": srv()}}}
     assert [(f["server"], f["rule"], f["line"]) for f in review(before, after)] == [("new", "review.server", 9)]
+
+
+def test_a_changed_value_is_masked_by_what_stands_before_it(review):
+    before, after = (
+        config(f"srv --headers Authorization 'Basic {text}'") for text in ("b2xkOmh1bnRlcjI", "bmV3Omh1bnRlcjM")
+    )
+    assert "Omh1bnRlcj" not in json.dumps(review(before, after))
 
 
 def test_no_secret_is_shown(review):
