@@ -14,6 +14,7 @@ from guard.daemon.results import Screened
 from guard.daemon.scrub import MOST_LOGGED, scrub, scrub_command
 from guard.engine.mcp import trace
 from guard.engine.naming import identify
+from guard.engine.prompts import is_prompt
 from guard.journal.records import (
     AuditRecord,
     CallFields,
@@ -23,7 +24,7 @@ from guard.journal.records import (
     VerdictName,
     VerdictRecord,
 )
-from guard.model import Action, Decision, Fetch, McpCall, Read, Shell, Verdict, WebSearch
+from guard.model import Action, Decision, Fetch, McpCall, Read, Shell, Verdict, WebSearch, Write
 from guard.policy.values import ABSENT, arguments_at
 from guard.programs.mcp.names import destroys
 from guard.project.snapshot import Snapshot
@@ -98,6 +99,8 @@ def _describe(action: Action, record: VerdictRecord, snapshot: Snapshot) -> bool
     record["path"] = scrub(action.path)
     if isinstance(action, Read) and action.search:
         record["search"] = True
+    if isinstance(action, Write) and "agent.config" in record.get("rules", ()) and is_prompt(action.path):
+        return True
     return record["path"] != action.path or (isinstance(action, Read) and "files.secret" in record.get("rules", ()))
 
 
