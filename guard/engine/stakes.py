@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
@@ -24,6 +25,7 @@ from guard.repository.process import GitError
 
 _SECONDS = 3
 """After this long, the further commands of a text are not looked into, and ask."""
+_MOST_EARLIER = 200
 _NAMED = 3
 
 
@@ -45,8 +47,9 @@ class Stakes:
     def __init__(self, judge: Judge) -> None:
         self._places, self._policy, self._files = judge.places, judge.policy, judge.files
         self._pending: list[Deeds] = []
-        self._earlier = Earlier()
-        self._changed_files = self._changed_all = self._linked = self._created = False
+        self._earlier: dict[str, Earlier] = defaultdict(Earlier)
+        """By the folder that a repository's work trees share."""
+        self._changed_files = self._changed_all = self._linked = False
         self._seconds: float = _SECONDS
 
     def harms(self, deeds: Deeds) -> list[Harm]:
@@ -69,8 +72,10 @@ class Stakes:
         return [replace(harm, says=stake.says or harm.says) if harm is discard else harm for harm in harms]
 
     def _of(self, call: ProgramCall) -> Stake:
-        for earlier in self._pending:
+        for earlier in self._pending[:_MOST_EARLIER]:
             self._note(earlier)
+        if len(self._pending) > _MOST_EARLIER:
+            self._changed_all = self._linked = True
         self._pending.clear()
         stakes = [self._in(call, folder) for folder in _folders(call)] or [_UNKNOWN]
         worst = max(stakes, key=lambda stake: (not stake.safe, bool(stake.says)))
@@ -83,9 +88,8 @@ class Stakes:
         self._linked |= Op.LINK in writes
         if call := _git_call(deeds):
             self._linked |= call.program.name == "worktree" or call.arguments.has("--separate-git-dir")
-            self._created |= call.program.name in ("init", "clone")
             repository = next(map(find_repository, _folders(call)), None)
-            self._changed_all |= not makes_no_work(call, repository, self._earlier)
+            self._changed_all |= not repository or not makes_no_work(call, repository, self._earlier[repository.common])
         else:
             self._changed_files = True
             self._changed_all |= not writes
@@ -98,7 +102,7 @@ class Stakes:
         if repository is None or ask is None or not os.path.isdir(folder) or self._seconds < 0:
             return _UNKNOWN
         try:
-            loss = ask(Scene(call, repository, folder, self._earlier))
+            loss = ask(Scene(call, repository, folder, self._earlier[repository.common]))
         except (GitError, OSError, ValueError):
             return _UNKNOWN
         if loss is None:
@@ -112,8 +116,8 @@ class Stakes:
         return Stake(certain and not loss, self._describe(loss) if loss and loss.certain else "", effects)
 
     def _is_throwaway(self, call: ProgramCall, folder: str, repository: Repository | None) -> bool:
-        """It lies in a temp folder, or the text itself makes it there. A push reaches beyond it."""
-        if self._linked or call.program.name in ("push", "worktree") or not (repository or self._created):
+        """It lies in a temp folder, or would once the text has made it. A push reaches beyond it."""
+        if self._linked or call.program.name in ("push", "worktree"):
             return False
         parts = (repository.root, repository.common) if repository else (folder,)
         elsewhere = repository is not None and _has_other_tree(repository)

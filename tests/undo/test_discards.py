@@ -62,11 +62,17 @@ git update-ref -d refs/heads/merged
 git checkout main && git pull && git branch -D merged
 rm -rf build && git branch -D merged
 git stash clear
+git branch backup && git reset --hard origin/main
+git tag keep ahead; git branch -D ahead
+cd /tmp/guard-trial && git reset --hard HEAD~3
 """
 ASKS = """
 git reset --hard HEAD~1
 git reset --hard origin/main
 git reset --hard nowhere
+git branch merged; git reset --hard origin/main
+git branch backup; git branch -d backup; git reset --hard origin/main
+cd /tmp/guard-trial; git reset --hard origin/main
 git reset --hard "$COMMIT"
 git checkout -- missing
 git checkout -- "$FILE"

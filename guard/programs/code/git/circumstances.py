@@ -16,6 +16,8 @@ class Earlier:
 
     gone: list[str] = field(default_factory=list)
     """The refs that may no longer keep their commits."""
+    made: dict[str, str] = field(default_factory=dict)
+    """The commits of new refs."""
     fetched: bool = False
     switched: bool = False
     """HEAD and the files may be others, but no branch has gained work of its own."""
@@ -37,10 +39,10 @@ def is_configured(call: ProgramCall) -> bool:
     return bool(settings_of(call)) or any(variables) or any(name.lower().endswith("pathspecs") for name in named)
 
 
-def makes_no_work(call: ProgramCall, repository: Repository | None, earlier: Earlier) -> bool:
+def makes_no_work(call: ProgramCall, repository: Repository, earlier: Earlier) -> bool:
     """For a command that discards nothing: whether `earlier` can say all that matters of it, and now does."""
     name, arguments = call.program.name, call.arguments
-    prunes = arguments.has("--prune", "-p", "-P", "--prune-tags") or not repository or _always_prunes(repository)
+    prunes = arguments.has("--prune", "-p", "-P", "--prune-tags") or _always_prunes(repository)
     if name == "push" or (name in ("fetch", "pull") and prunes):
         earlier.gone += ["refs/remotes/*", "refs/tags/*"]
     if name == "branch" and call.on("-d", "-D", "--delete") and not call.on("--remotes", "-r"):
@@ -53,9 +55,24 @@ def makes_no_work(call: ProgramCall, repository: Repository | None, earlier: Ear
     earlier.switched |= name in ("checkout", "switch", "pull", "merge")
     if name in ("branch", "tag", "remote", "reflog") and not arguments.operands:
         return True
+    if name in ("branch", "tag") and not arguments.options:
+        return _adds_ref(call, repository, earlier)
     if name in ("worktree", "stash"):
         return arguments.texts[:1] in (("list",), ("show",), ("prune",), ("remove",))
     return name == "push" or (name in ("fetch", "pull", "checkout", "switch", "merge") and not moves)
+
+
+def _adds_ref(call: ProgramCall, repository: Repository, earlier: Earlier) -> bool:
+    """As in `git branch backup && git reset --hard origin/main`."""
+    name, *start = call.arguments.operands
+    ref = (BRANCHES if call.program.name == "branch" else "refs/tags/") + name.text
+    if (
+        not earlier.switched
+        and not repository.ref(ref)
+        and (commit := repository.commit(start[0].text if start else "HEAD"))
+    ):
+        earlier.made[ref] = commit
+    return True
 
 
 def _always_prunes(repository: Repository) -> bool:

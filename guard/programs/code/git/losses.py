@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
 
 from guard.programs.calls import ProgramCall
 from guard.programs.code.git import discard
@@ -50,7 +51,9 @@ class Scene:
         return self.repository.commit(text) if word is None or (word.known and not word.pattern) else None
 
     def stranded(self, tips: Sequence[str], gone: Sequence[str], kept: Sequence[str] = ()) -> int:
-        return work.stranded(self.repository, tips, [*self.earlier.gone, *gone], kept)
+        gone = [*self.earlier.gone, *gone]
+        made = (commit for ref, commit in self.earlier.made.items() if not any(fnmatchcase(ref, each) for each in gone))
+        return work.stranded(self.repository, tips, gone, [*kept, *made])
 
 
 def _pathspecs(words: Sequence[Word]) -> list[str] | None:
