@@ -16,7 +16,7 @@ from guard.project.locate import find_project
 from guard.scan import drift
 from guard.scan.listing import Item, Kind, as_list, as_object, strings
 from guard.scan.lock import lock_files
-from guard.scan.pinning import pinned
+from guard.scan.pinning import digest, pinned
 from guard.scan.privacy import Secrets
 from guard.scan.target import Extras, of_command
 from guard.secrets import redact
@@ -31,7 +31,7 @@ class PinHolder:
     def __init__(self, name: str, lock: Path | None, words: Sequence[str], env: Mapping[str, str]) -> None:
         self._name = name
         self._project = find_project(os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd(), str(state.home()))
-        self._lock = lock
+        self._locks = lock_files(self._project, lock)
         self._secrets = of_command(name, words, Extras(env)).secrets
         self._listed: dict[tuple[Kind, str], list[Item]] = {}
         """The latest definitions of each pinned name."""
@@ -90,7 +90,7 @@ class PinHolder:
         if not (known := self._known(kind).get(name)):
             return self._problem or f'{kind} "{self._quoted(name)}" is not in the pin', rules.PIN_ADDED.id
         for item in self._listed.get((kind, name), ()):
-            if pinned(item, Secrets()).sha256 != known.sha256:
+            if digest(name, drift.definition(item)) != known.sha256:
                 now = pinned(item, self._masking(dict(known.definition)))
                 if now.sha256 != known.sha256:
                     fields = ", ".join(drift.changed_fields(known.definition, now.definition)) or "hash"
@@ -105,11 +105,10 @@ class PinHolder:
     def _refresh(self) -> None:
         """Follows the lock as it is saved. While it is broken or lacks the pin, nothing is pinned."""
         try:
-            paths = lock_files(self._project, self._lock)
-            if (version := [*map(_version, paths)]) != self._version:
+            if (version := [*map(_version, self._locks)]) != self._version:
                 self._version = version
-                if not (pin := read_pins(paths).get(self._name)):
-                    raise GuardError(f'"{self._name}" is not pinned in {paths[-1]}; run: guard pin {self._name}')
+                if not (pin := read_pins(self._locks).get(self._name)):
+                    raise GuardError(f'"{self._name}" is not pinned in {self._locks[-1]}; run: guard pin {self._name}')
                 self._pin, self._problem = pin, ""
         except GuardError as error:
             self._pin, self._problem = _NOTHING, str(error)

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import signal
 import threading
 from collections.abc import Iterator
@@ -17,9 +16,8 @@ from guard.scan.messages import readable
 
 _LISTS = {"tools": Kind.TOOL, "prompts": Kind.PROMPT}
 _USES = {"tools/call": Kind.TOOL, "prompts/get": Kind.PROMPT}
-_MAY_DEFINE = re.compile(rb'"(?:tools|prompts|instructions)"')
-_ESCAPED_LETTER = re.compile(rb"\\u00[67]")
-"""A line with neither has no key that the pin speaks of, and is passed on without being parsed."""
+_DEFINING = (b'"tools"', b'"prompts"', b'"instructions"')
+_USING = (b'"tools', b'"prompts')
 _INVALID_PARAMS = -32602
 
 
@@ -51,7 +49,7 @@ class _Relay:
             signal.signal(number, signal.SIG_IGN)
         threading.Thread(target=self._pass_requests, args=(to_server,), daemon=True).start()
         for line in self._lines(from_server):
-            if _MAY_DEFINE.search(line) or _ESCAPED_LETTER.search(line):
+            if _may_hold(line, _DEFINING):
                 with self._judging:
                     line = self._from_server(line)
             with self._writing:
@@ -61,7 +59,7 @@ class _Relay:
         try:
             with suppress(OSError):
                 for line in self._lines(0):
-                    _write(to_server, self._from_client(line))
+                    _write(to_server, self._from_client(line) if _may_hold(line, _USING) else line)
         finally:
             os.close(to_server)
 
@@ -122,6 +120,11 @@ class _Relay:
                         self._holder.withheld(f"a message is over the limit of {MAX_PAYLOAD // MIB} MiB, so it ends")
                     return
                 yield line
+
+
+def _may_hold(line: bytes, words: tuple[bytes, ...]) -> bool:
+    """Also with a letter escaped. Most lines do not, and are passed on without being parsed."""
+    return any(word in line for word in words) or (b"\\u00" in line and (b"\\u006" in line or b"\\u007" in line))
 
 
 def _parse(line: bytes) -> tuple[Json, bool]:

@@ -9,7 +9,7 @@ from guard.configs.server import Server
 from guard.model import GuardError
 from guard.policy.pins import Definition, Pin, valid_json
 from guard.scan import drift
-from guard.scan.listing import Item, Kind, Listing
+from guard.scan.listing import Item, JsonObject, Kind, Listing
 from guard.scan.privacy import Secrets
 from guard.scan.target import Target
 
@@ -32,8 +32,11 @@ def pin_of(target: Target, listing: Listing) -> Pin:
 def pinned(item: Item, secrets: Secrets) -> Definition:
     # As it will be read back, where NaN is null.
     definition = json.loads(valid_json(json.dumps(secrets.hide_in(drift.definition(item), unknown=False))))
-    digest = hashlib.sha256(drift.canonical({"name": item.name, **definition}).encode()).hexdigest()
-    return Definition(sha256=digest, definition=definition)
+    return Definition(sha256=digest(item.name, definition), definition=definition)
+
+
+def digest(name: str, definition: JsonObject) -> str:
+    return hashlib.sha256(drift.canonical({"name": name, **definition}).encode()).hexdigest()
 
 
 def _arguments(server: Server) -> str:
