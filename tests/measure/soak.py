@@ -30,6 +30,7 @@ from guard.undo.store import Store
 from tests.measure import process, traffic
 from tests.world import BIN, Answer, World, wait_for
 
+_NUMBER = r"\d+"
 FAULTS = (
     "wrongly allowed",
     "wrongly stopped",
@@ -79,9 +80,9 @@ class Soak:
             except (AssertionError, ValueError, subprocess.TimeoutExpired):
                 answer = Answer("not exactly one verdict", "", {})
             with self.lock:
-                self.check(call, step, answer)
+                self.check(call, step, answer, "the other build" if hook else "this build")
 
-    def check(self, call, step, answer):
+    def check(self, call, step, answer, by):
         verdict, shown = answer.verdict, json.dumps(answer.reply)
         if "masked by guard" in shown and traffic.TOKEN not in shown:
             verdict = "masked"
@@ -94,8 +95,8 @@ class Soak:
             return
         fault = "wrongly allowed" if verdict == "allow" else "wrongly stopped"
         self.counts["secrets shown or logged" if step.event == "PostToolUse" else fault] += 1
-        cause = re.sub(r"\d+", "N", answer.reason.replace(str(self.world.home), "~").strip())
-        self.causes[f"{verdict} for {step.given.get('command', 'a tool').split()[0]}: {cause[:200]}"] += 1
+        cause = re.sub(_NUMBER, "N", answer.reason.replace(str(self.world.home), "~").strip())
+        self.causes[f"{verdict} by {by} for {re.sub(_NUMBER, 'N', step.given.get('command', step.tool))}: {cause[:200]}"] += 1
 
     def run(self, calls, *, kill_every=None):
         """`kill_every` is the mean number of calls between two kills."""
