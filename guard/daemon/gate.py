@@ -10,6 +10,7 @@ from guard.daemon.calls import Correlator
 from guard.daemon.conversations import Conversations
 from guard.daemon.holds import Holds
 from guard.daemon.keeper import Keeper
+from guard.daemon.results import screen_read
 from guard.engine.decide import decide
 from guard.engine.settings import judge_settings
 from guard.journal.writer import Journal
@@ -59,6 +60,10 @@ class Gate:
         if verdict is not Verdict.DENY:
             self._conversations.note(turn, judged, snapshot)
         self._journal.write(snapshot.project.main, "verdict", record)
+        if verdict is not Verdict.DENY and (found := screen_read(action, event.caller, snapshot)).leaked:
+            self._journal.write(
+                snapshot.project.main, "result", recording.result_record(event, call.id, found, snapshot)
+            )
         return reply_to(event, verdict, reason)
 
     def _asking(self, event: Event, snapshot: Snapshot) -> Asking:
