@@ -39,7 +39,8 @@ def assign(machine: Machine, assignment: Assignment) -> None:
     elif assignment.append:
         unknown = () if assignment.array else (machine.context.holes.unknown("$" + name),)
         before = unknown if (current := expander.lookup(name)) is None else current
-        values = [*before, *values] if assignment.array else ["".join(before[:1]) + values[0]]
+        lengthens = assignment.array or (len(before) > 1 and expander.as_zsh())
+        values = [*before, *values] if lengthens else ["".join(before[:1]) + values[0], *before[1:]]
     machine.scope.set(name, *values)
     if name == "PROMPT_COMMAND":  # an agent's shell may be interactive
         machine.traps += filter(is_known, values)

@@ -69,7 +69,9 @@ def _set(call: ShellCall, scope: Scope, context: Context) -> None:
 
 
 def _setopt(call: ShellCall, scope: Scope, context: Context) -> None:
-    scope.exits_on_error |= any(text.lower().replace("_", "") == "errexit" for text in call.argv)
+    options = [text.lower().replace("_", "") for text in call.argv]
+    scope.exits_on_error |= "errexit" in options
+    context.extended_globs |= "extendedglob" in options
 
 
 def _shift(call: ShellCall, scope: Scope, context: Context) -> None:

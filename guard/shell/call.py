@@ -93,7 +93,6 @@ class Script:
     within: ScriptFile | None = None
 
 
-Call = ShellCall
 Step = ShellCall | Script
 
 
@@ -126,6 +125,8 @@ class Context:
     """The policy's `programs`: for a name, the program that it stands for, or "wrapper"."""
     ambiguous: bool = False
     """The two differ."""
+    extended_globs: bool = False
+    """The text has turned on zsh's `^a` and `*~a`."""
     commands: list[Command] = field(default_factory=list)
     captured: set[Command] = field(default_factory=set)
     holes: Holes = field(default_factory=Holes)
@@ -138,7 +139,8 @@ class Context:
     within: ScriptFile | None = None
     """The file that is being followed."""
     reentries: set[object] = field(default_factory=set)
-    bytes_read: int = 0
+    sizes: dict[str, int] = field(default_factory=dict)
+    """Of the files that have been read from the disk."""
     git_aliases: dict[str, str] = field(default_factory=dict)
     """What the text itself has set with `git config`, by key."""
     temp_names: int = 0

@@ -56,7 +56,9 @@ def run_simple(machine: Machine, node: Simple) -> None:
             if argv:
                 _dispatch(machine, call, (), node)
             continue
-        wiring = wire(node.redirections, call, machine.expander)
+        wiring = wire(
+            node.redirections, call, machine.expander, piped=bool(machine.stages) and machine.stdout is not None
+        )
         if wiring.stdin is not call.stdin:
             call = replace(call, stdin=wiring.stdin)
         outer = divert(machine, wiring)
@@ -205,6 +207,8 @@ def _trap(machine: Machine, call: ShellCall) -> Plan:
 
 
 def _alias(machine: Machine, call: ShellCall) -> Plan:
+    if "-g" in call.argv:
+        machine.context.doubt("one of zsh's global aliases may stand for any word")
     machine.aliases |= dict(text.split("=", 1) for text in call.argv[1:] if "=" in text)
     return RUNS_NOTHING
 

@@ -9,7 +9,7 @@ from enum import IntEnum
 from guard.shell import zsh
 from guard.shell.braces import expand_braces
 from guard.shell.call import Context
-from guard.shell.globs import spread, spreads
+from guard.shell.globs import spread, spreads, without_exceptions
 from guard.shell.grammar.tree import Arithmetic, Parameter, PatternGroup, Quoted, Substitution, Token
 from guard.shell.grammar.words import MODIFIERS
 from guard.shell.marks import STAR, Hole, inert, is_known, is_literal, live
@@ -79,6 +79,8 @@ class Expander:
     defaults: Defaults = Defaults.IGNORED
 
     def words(self, token: Token) -> list[str]:
+        if self.context.extended_globs:
+            token = without_exceptions(token)
         first = token[0]
         if len(token) == 1 and isinstance(first, str) and "{" not in first and "~" not in first:
             return [live(first)]

@@ -1,6 +1,6 @@
 """What is in the files that a text may run: what it has written to them itself, and what the disk holds."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from guard.model import MIB
 from guard.shell.call import Context, ShellCall, file_key, resolve
@@ -15,10 +15,7 @@ def script_text(call: ShellCall, path: str, context: Context) -> str | None:
     """The code that running a file would run, unless the file is trusted as it is."""
     written = context.content(call, path)
     stored = None if context.disk is None else _stored(call, path, context, context.disk.script)
-    if stored is None:
-        return written
-    context.fuel += len(stored)  # as for the text itself
-    return stored + (written or "")
+    return written if stored is None else stored + (written or "")
 
 
 def any_text(call: ShellCall, path: str, context: Context) -> str | None:
@@ -26,11 +23,12 @@ def any_text(call: ShellCall, path: str, context: Context) -> str | None:
     return written if written is not None or context.disk is None else _stored(call, path, context, context.disk.text)
 
 
-def entered(context: Context, path: str, arguments: Sequence[str], entry: str = "") -> ScriptFile | None:
+def entered(call: ShellCall, path: str, text: str, context: Context, entry: str = "") -> ScriptFile | None:
     """None for a script that runs itself in a way that has been followed already."""
     file, outer = ScriptFile(context.holes.spelled(path), entry, context.within), context.within
     if outer and any((each.path, each.entry) == (file.path, entry) for each in outer.chain):
-        way = (path, entry, frozenset(word if is_known(word) else "" for word in arguments))
+        given = (*call.argv[1:], *(f"{name}={value}" for name, value in call.env.items()))
+        way = (path, text, frozenset(word if is_known(word) else "" for word in given))
         if way in context.reentries:
             return None
         context.reentries.add(way)
@@ -46,8 +44,12 @@ def _stored(call: ShellCall, path: str, context: Context, read: Callable[[str], 
     except UnreadableError as error:
         context.give_up(str(error))
         return None
-    context.bytes_read += len(text or "")
-    if text and context.bytes_read > _MAX_READ:
-        context.give_up(f"it runs more than {_MAX_READ // MIB} MiB of scripts")
+    if text and origin not in context.sizes:
+        context.sizes[origin] = len(text)
+        if sum(context.sizes.values()) > _MAX_READ:
+            context.give_up(f"it runs more than {_MAX_READ // MIB} MiB of scripts")
+            return None
+        context.fuel += len(text)  # as for the text itself
+    if text and not context.afford(len(text) // 256):
         return None
     return text and without_marks(text).replace("\0", "")

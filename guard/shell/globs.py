@@ -1,9 +1,12 @@
 """Words that stand for several: `@(a|b)`, and zsh's `(a|b)`, `*(D)` and `${^list}`."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from guard.shell.call import Context
 from guard.shell.grammar.tree import Parameter, Part, PatternGroup, Quoted, Token
+
+_EXCEPTION = re.compile(r"(\A|/)(?:\^[^/]*+|\*~.*+)")
 
 
 def spread(token: Token, context: Context, elements: Callable[[Parameter], Sequence[str]]) -> Sequence[Token]:
@@ -25,6 +28,11 @@ def spread(token: Token, context: Context, elements: Callable[[Parameter], Seque
 
 def spreads(part: Part) -> bool:
     return isinstance(part, PatternGroup) or (isinstance(part, Parameter) and part.prefix == "^")
+
+
+def without_exceptions(token: Token) -> Token:
+    """Sparing a few names, as `^keep` and `*~keep` do, still takes the rest."""
+    return tuple(_EXCEPTION.sub(r"\1*", part) if isinstance(part, str) else part for part in token)
 
 
 def _is_nested(group: PatternGroup) -> bool:

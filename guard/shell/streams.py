@@ -28,7 +28,7 @@ class Wiring:
         return self.inputs["0"]
 
 
-def wire(redirections: Sequence[Redirection], call: ShellCall, expander: Expander) -> Wiring:
+def wire(redirections: Sequence[Redirection], call: ShellCall, expander: Expander, *, piped: bool = False) -> Wiring:
     wiring = Wiring({"0": call.stdin})
     holes = expander.context.holes
     for redirection in redirections:
@@ -42,6 +42,10 @@ def wire(redirections: Sequence[Redirection], call: ShellCall, expander: Expande
                 _open(wiring, redirection, path, call, expander.context)
             continue
         wiring.inputs[redirection.descriptor or "0"] = Stream(text, sources=holes.sources(text))
+    if wiring.saved_to == "/dev/null":
+        copies = piped or sum(redirect.takes_output for redirect in wiring.redirects) > 1
+        if copies and expander.as_zsh():  # zsh sends the output to every place that is named
+            wiring.redirects, wiring.saved_to = [replace(each, mutes=False) for each in wiring.redirects], None
     return wiring
 
 

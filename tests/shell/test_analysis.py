@@ -91,6 +91,14 @@ def test_a_command_carries_its_variables_and_input():
     assert [source.name for source in command.stdin.sources] == ["tee", "echo"]
 
 
+@pytest.mark.parametrize(
+    ("text", "folders"),
+    [("a", ["/project"]), ("cd ..; (cd a)", ["/"]), ("[ a ] && cd b", ["/project/b", "/project"]), ("cd $X", [None])],
+)
+def test_the_analysis_says_where_the_shell_ends_up(text, folders):
+    assert list(read(text).ends_in) == folders
+
+
 def test_the_unknown_part_of_a_word_is_located():
     assert read("a build/$X/y").commands[0].args[0].unknown_from == len("build/")
 

@@ -140,6 +140,6 @@ def _in_package(manifest: Manifest, call: ShellCall, context: Context, wanted: _
         context.spend(len(manifest.scripts) // 16)
         for name in [name for name in manifest.scripts if fnmatchcase(name, glob)] or [glob] * (glob in _ON_INSTALL):
             for entry in ("pre" + name, name, "post" + name) if wanted.hooks else (name,):
-                if entry in manifest.scripts and (within := entered(context, manifest.path, wanted.arguments, entry)):
-                    text = manifest.scripts[entry] + given * (entry == name)
+                text = entry in manifest.scripts and manifest.scripts[entry] + given * (entry == name)
+                if text and (within := entered(call.running(), manifest.path, text, context, entry)):
                     yield replace(call.inside(manifest.folder).script(text, dialect="bash"), within=within)

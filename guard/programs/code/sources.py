@@ -44,8 +44,8 @@ def from_file(call: ShellCall, context: Context, read: Reader) -> Plan:
 
 
 def _followed(path: str, call: ShellCall, context: Context, read: Reader) -> Plan:
-    file = entered(context, resolve(call.cwd, path) or path, call.argv[1:])
-    if file is None or (text := script_text(call, path, context)) is None:
+    text = script_text(call, path, context)
+    if text is None or not (file := entered(call, resolve(call.cwd, path) or path, text, context)):
         return Plan(wraps=False, script=path)
     context.ran.add(file_key(call, path))
     if any(is_a(source, Trait.FETCHER) or is_a(source, Trait.DECODER) for source in context.holes.sources(text)):

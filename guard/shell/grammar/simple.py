@@ -10,7 +10,7 @@ DECLARATIONS = frozenset("declare export local readonly typeset".split())
 
 _TAKE_ASSIGNMENTS = DECLARATIONS | {"alias", "eval", "let"}
 _PLAIN_WORDS = re.compile(r"""(?>(?:[^\s;&|()<>'"\\$`#}]++(?:[ \t]++|(?=[\n;&|)])|\Z))+)""")
-_PLAIN_COMMAND = re.compile(r"[\w./][-\w./]*+(?>(?:[ \t][-\w./:,=@%^ \t]*+)?)(?=[\n;|)]|&&|\Z)", re.ASCII)
+_PLAIN_COMMAND = re.compile(r"[\w./][-\w./]*+(?>(?:[ \t][-\w./:,=@% \t]*+)?)(?=[\n;|)]|&&|\Z)", re.ASCII)
 _ZSH_REDIRECTION = re.compile(r"([0-9]?)(?:(>>?)(?:&?!|&\||(?<=>>)[&|])|(&>>?)[!|])")
 _REDIRECTION = re.compile(r"([0-9]{1,9}+|\{[A-Za-z_]\w*+\}|)(<<<|<<-?|<[&>]|>>|>[&|]|>!(?= )|&>>?|[<>](?!\())")
 _ASSIGNED = re.compile(r"([A-Za-z_](?>(?:[A-Za-z0-9_]|\\\n)*))(?=\+?=|\[)")

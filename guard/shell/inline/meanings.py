@@ -139,7 +139,9 @@ def request(snippet: Snippet, invocation: Invocation, verb: str = "") -> str:
     given = invocation.text(99, "method") if "method" in invocation.keywords else texts[0] if url != texts[0] else verb
     if given.lower() not in _METHODS and given != COMPUTED:
         given = "post" if invocation.keywords.keys() & {"data", "json", "body"} else "get"
-    snippet.show([*invocation.arguments, *(value for name, value in invocation.keywords.items() if name in _SENT)])
+    snippet.show(
+        [*invocation.arguments, *(value for name, value in invocation.keywords.items() if name in _SENT)], sent=True
+    )
     if url:
         snippet.steps.append(snippet.call.acting_as("curl", "-X", snippet.unknown(given.upper()), snippet.unknown(url)))
     return snippet.made_by("curl", url or texts[0])
@@ -219,7 +221,7 @@ def search(snippet: Snippet, invocation: Invocation) -> tuple[str, ...]:
 
 
 def environment(snippet: Snippet, invocation: Invocation) -> str:
-    return snippet.variable(invocation.text(0))
+    return snippet.setting(invocation.text(0))
 
 
 def known(name: str) -> Meaning:

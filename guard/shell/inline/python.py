@@ -33,7 +33,8 @@ _FUNCTIONS: dict[str, do.Meaning] = by_name(
         "os.popen subprocess.check_output subprocess.getoutput subprocess.getstatusoutput pexpect.run": do.output_of(
             do.run_first
         ),
-        "print pprint.pprint sys.stdout.write sys.stderr.write click.echo logging.info logger.info": do.show,
+        "print pprint.pprint sys.stdout.write sys.stderr.write click.echo logging.info logger.info"
+        " sys.stdout.buffer.write sys.stdout.writelines shutil.copyfileobj": do.show,
         "json.load json.loads json.dumps yaml.safe_load base64.b64encode dict repr": do.same_content,
         "asyncio.create_subprocess_exec": do.run,
         "os.execv os.execvp os.execl os.execlp": do.replace_process,
@@ -122,7 +123,7 @@ class _Reader:
             self.value(statement)
         for function in [function for function in reversed(self.uncalled) if function not in outer]:
             if function in self.uncalled:
-                self._follow(function, (), {})
+                self._follow(function, (), {}, called=False)
 
     def value(self, node: ast.AST) -> Value:
         """Follow a node, and give its value as far as that is literal."""
@@ -186,15 +187,21 @@ class _Reader:
                 for child in ast.iter_child_nodes(node):
                     self.value(child)
 
-    def _follow(self, function: ast.FunctionDef, arguments: Sequence[Value], keywords: dict[str, Value]) -> None:
+    def _follow(
+        self, function: ast.FunctionDef, arguments: Sequence[Value], keywords: dict[str, Value], *, called: bool = True
+    ) -> None:
         """Follow a function's body with its parameters bound. It is out of reach meanwhile, which ends recursion."""
         outer, known = self.names, self.functions.pop(function.name, None)
         self.uncalled.pop(function, None)
         self.snippet.context.spend(len(outer) // 16)
         self.names = outer.copy()
+        parameters = [parameter.arg for parameter in function.args.args]
+        defaults = dict(zip(reversed(parameters), map(self.value, reversed(function.args.defaults)), strict=False))
         for node in (*function.decorator_list, function.args):
             self.value(node)
-        self.names |= dict(zip((parameter.arg for parameter in function.args.args), arguments, strict=False)) | keywords
+        self.names |= (defaults if called else {}) | dict(zip(parameters, arguments, strict=False)) | keywords
+        if called and function.args.vararg:
+            self.names[function.args.vararg.arg] = tuple(Invocation(arguments[len(parameters) :]).flat)
         self.body(function.body)
         self.names = outer
         if known:
@@ -260,7 +267,7 @@ class _Reader:
         owner, key = self.value(node.value), _text(self.value(node.slice))
         name = self._dotted(node.value)
         if name == "os.environ":
-            return self.snippet.variable(key)
+            return self.snippet.setting(key)
         items = self.snippet.argv if name == "sys.argv" else owner if isinstance(owner, tuple) else ()
         if key.isdecimal() and len(key) < 9 and int(key) < len(items) and is_known(items[int(key)]):
             return items[int(key)]

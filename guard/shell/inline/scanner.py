@@ -1,15 +1,17 @@
 """Finds calls with literal arguments in code that has no parser here, in one pass over its tokens."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from guard.shell.call import NOTHING, Stream
 from guard.shell.grammar.escapes import unescape
 from guard.shell.inline import meanings as do
+from guard.shell.inline.javascript import Definition, Token, definitions, untyped
 from guard.shell.inline.languages import AWK, JAVASCRIPT, Language
 from guard.shell.inline.meanings import Meaning
 from guard.shell.inline.snippet import COMPUTED, Invocation, Snippet, Value
+from guard.shell.marks import is_known
 
 _REGULAR_EXPRESSION = re.compile(r"/(?>(?:\[(?>(?:[^]\\\n]|\\.){0,80})\]|[^/\\\n]|\\.){1,400})/")
 _KEYWORDS = "and or not if elsif unless while until for foreach when case return split grep map print"
@@ -18,8 +20,11 @@ _SUBSCRIPT = re.compile(r"""(?<=[\w)])\[["'](\w++)["']\]""")
 _AWK_FILES = {("print", ">"): "tee", ("print", ">>"): "tee -a", ("getline", "<"): "cat"}
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _SEPARATORS = frozenset(["\n", *"; && || or and if unless do then else for foreach while".split()])
-_NOISE = frozenset("const let var my our local new await".split())
+_NOISE = frozenset("const let var my our local new await async".split())
 _ENDLESS_FORK = re.compile(r"^(?:fork while (?:fork|1|true)|(?:loop|while (?:1|true))(?: do)? fork(?: end)?)$")
+_MAX_DEPTH = 24
+"""Functions that lie deeper are read as plain tokens."""
+_ARGUMENT = re.compile(r"\b(?:process|Bun)\.argv\[([0-9])\]")
 _ESCAPED_PUNCTUATION = re.compile(r"\\([$@/`])")
 
 
@@ -36,13 +41,17 @@ class _Frame:
     """The operands of the expression so far. Whatever the operators, they are taken to be concatenated."""
     target: str = ""
     """The variable or key that the expression is for."""
+    assigns: bool = False
+    """The target is a variable."""
 
 
 def scan(text: str, snippet: Snippet, language: Language) -> None:
     if language is JAVASCRIPT:
-        text = _SUBSCRIPT.sub(r".\1", text)
+        text = _ARGUMENT.sub(r"$argv\1", _SUBSCRIPT.sub(r".\1", text))
     tokens = list(_tokens(text, language))
-    _Scanner(snippet, language, {}).read(tokens)
+    given = enumerate(snippet.argv, start=int(snippet.argv[:1] != ("-",)))
+    names: dict[str, Value] = {f"$argv{place}": word for place, word in given if is_known(word)}
+    _Scanner(snippet, language, names).read(list(untyped(tokens)) if language is JAVASCRIPT else tokens)
     if _ENDLESS_FORK.search(" ".join(text for kind, text in tokens if kind == "name")):
         do.fork_without_end(snippet)
     if language is AWK:
@@ -66,32 +75,83 @@ class _Scanner:
         self.frames = [_Frame("")]
         self.download = COMPUTED
         self.renamed: dict[str, str] = {}
+        self.tokens: list[Token] = []
+        self.definitions: dict[int, Definition] = {}
+        self.functions: dict[str, Definition] = {}
+        self.uncalled: dict[Definition, None] = {}
+        self.running: list[Definition] = []
+        self.followed: set[object] = set()
 
-    def read(self, tokens: list[tuple[str, str]]) -> Value:
+    def read(self, tokens: list[Token]) -> Value:
         """Follow the tokens, and give the value of the last expression."""
-        stream = iter(zip(tokens, [*tokens[1:], ("", "")], strict=False))
-        for (kind, text), (_, following) in stream:
-            if text in _SEPARATORS:
-                self._separate(statement=text != "\n" or self.frames[-1].closer in ("", "}", ";"))
-            elif text == "$" and following.startswith("`"):  # the shell of Bun, zx and execa
-                self._finish()
-                self.frames.append(_Frame(";", "exec"))
-            elif kind == "mark":
-                self._mark(text)
-            elif kind == "string" and following == ":" and self.frames[-1].closer == "}":
-                self.frames[-1].target = text[1:-1]
-            elif kind != "name":
-                self.frames[-1].pieces.append(COMPUTED if kind == "pattern" else self._string(text))
-            elif text not in _NOISE and self._name(text, following):
-                next(stream, None)
+        self.tokens = [*tokens, ("", "")]
+        self.definitions = definitions(tokens) if self.language is JAVASCRIPT else {}
+        value = self._read(range(len(tokens)))
+        while self.uncalled:
+            self._follow(next(reversed(self.uncalled)), ())
+        return value
+
+    def _read(self, span: range) -> Value:
+        outer, self.frames = self.frames, [_Frame("")]
+        at = span.start
+        while at < span.stop:
+            definition = self.definitions.get(at)
+            if definition and len(self.running) < _MAX_DEPTH and definition.end <= span.stop:
+                self._define(definition)
+                at = definition.end
+            else:
+                at += 1 + self._token(*self.tokens[at], self.tokens[at + 1][1])
         while len(self.frames) > 1:
             self._close()
         self._finish()
-        return self.frames[0].arguments[-1] if self.frames[0].arguments else COMPUTED
+        values, self.frames = self.frames[0].arguments, outer
+        return values[-1] if values else COMPUTED
+
+    def _token(self, kind: str, text: str, following: str) -> bool:
+        """Says whether it used the token that follows."""
+        if text in _SEPARATORS:
+            self._separate(statement=text != "\n" or self.frames[-1].closer in ("", "}", ";"))
+        elif text == "$" and following.startswith("`"):  # the shell of Bun, zx and execa
+            self._finish()
+            self.frames.append(_Frame(";", "exec"))
+        elif kind == "mark":
+            self._mark(text)
+        elif kind == "string" and following == ":" and self.frames[-1].closer == "}":
+            self.frames[-1].target, self.frames[-1].assigns = text[1:-1], False
+        elif kind != "name":
+            self.frames[-1].pieces.append(COMPUTED if kind == "pattern" else self._string(text))
+        elif text not in _NOISE:
+            return self._name(text, following)
+        return False
+
+    def _define(self, definition: Definition) -> None:
+        """A function with a name is followed where it is called, or else at the end."""
+        if definition.name:
+            self.functions[definition.name], self.uncalled[definition] = definition, None
+        else:
+            self._follow(definition, ())
+        self.frames[-1].pieces.append(COMPUTED)
+
+    def _follow(self, definition: Definition, arguments: Sequence[Value]) -> None:
+        self.uncalled.pop(definition, None)
+        hidden = {name: self.names.get(name, COMPUTED) for name in definition.parameters}
+        self.names |= dict.fromkeys(hidden, COMPUTED) | dict(zip(definition.parameters, arguments, strict=False))
+        self.running.append(definition)
+        self._read(definition.body)
+        self.running.pop()
+        self.names |= hidden
+
+    def _call_own(self, name: str, arguments: Sequence[Value]) -> None:
+        definition, given = self.functions[name], (name, *arguments)
+        if definition in self.running or given in self.followed or len(self.running) > _MAX_DEPTH:
+            return
+        if definition in self.uncalled or self.snippet.context.afford(len(definition.body) // 8):
+            self.followed.add(given)
+            self._follow(definition, arguments)
 
     def _name(self, text: str, following: str) -> bool:
         """Says whether it used the token that follows."""
-        frame, owner = self.frames[-1], COMPUTED
+        frame, owner, javascript = self.frames[-1], COMPUTED, self.language is JAVASCRIPT
         name = text.replace("::", ".").replace("->", ".")
         head, dot, rest = name.partition(".")
         if dot:
@@ -104,9 +164,11 @@ class _Scanner:
         meaning = self._meaning(name)
         if following == "(" or (following in ("[", "{") and meaning is do.environment):
             self.frames.append(_Frame(_CLOSERS[following], name, owner))
-        elif following in ("=", ":") or (following == "=>" and self.language is not JAVASCRIPT):
+        elif following in ("=", ":") or (following == "as" and meaning) or (following == "=>" and not javascript):
             self._finish()
-            frame.target = name
+            frame.target, frame.assigns = name, following == "="
+        elif following in ("of", "in") and javascript:
+            self.names[name] = COMPUTED
         elif meaning and self.language.bare_calls:
             self.frames.append(_Frame(";", name, owner))
             return False
@@ -153,7 +215,9 @@ class _Scanner:
             texts = [piece if isinstance(piece, str) else COMPUTED for piece in frame.pieces]
             value = frame.pieces[0] if len(texts) == 1 else self.snippet.bounded("".join(texts))
             if frame.target:
-                frame.keywords[frame.target] = self.names[frame.target] = value
+                frame.keywords[frame.target] = value
+                if frame.assigns:
+                    self.names[frame.target] = value
             else:
                 frame.arguments.append(value)
         frame.pieces, frame.target = [], ""
@@ -176,6 +240,8 @@ class _Scanner:
             outer.pieces.append(tuple(flat) if self.snippet.context.afford(len(flat) // 16) else COMPUTED)
 
     def _call(self, frame: _Frame, invocation: Invocation) -> Value:
+        if frame.function in self.functions:
+            self._call_own(frame.function, frame.arguments)
         meaning = self._meaning(frame.function) or do.requesting(frame.function, invocation)
         if meaning is do.evaluate and not invocation.text(0).strip(COMPUTED):
             invocation = Invocation([self.download])  # a callback hides how the download gets here

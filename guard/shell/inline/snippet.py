@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from guard.secrets import names_a_credential
 from guard.shell.call import NOTHING, Context, Plan, Script, ShellCall, Step
 from guard.shell.command import Command, Word
 from guard.shell.marks import Hole
@@ -49,6 +50,12 @@ class Snippet:
         known = {"HOME": self.context.home, "TMPDIR": "/tmp/", "PWD": self.call.cwd or COMPUTED}
         return self.call.env.get(name) or known.get(name, COMPUTED)
 
+    def setting(self, name: str) -> str:
+        """As `variable`. In a script file, printing a secret one is told as `printenv`."""
+        if (value := self.variable(name)) != COMPUTED or not self.file or not names_a_credential(name):
+            return value
+        return self._load(self.call.acting_as("printenv", name))
+
     def unknown(self, text: str) -> str:
         """For where a computed value decides, and must not pass for an ordinary name."""
         return text.replace(COMPUTED, self.context.holes.unknown(COMPUTED))
@@ -72,6 +79,9 @@ class Snippet:
         step = self.steps[-1]
         held = replace(step.call if isinstance(step, Script) else step, captured=True)
         self.steps[-1] = replace(step, call=held) if isinstance(step, Script) else held
+        return self._load(step)
+
+    def _load(self, step: Step) -> str:
         mark = self.context.holes.mark(Hole(COMPUTED, serial=len(self.loaded) + 1))
         self.loaded[mark] = step
         return mark
@@ -80,8 +90,10 @@ class Snippet:
         """The marks of what is loaded among the values."""
         return "".join(c for value in values for text in value for c in text if c in self.loaded) if self.loaded else ""
 
-    def show(self, values: Iterable[Value]) -> None:
-        self.steps += (self.loaded[mark] for mark in dict.fromkeys(self.holding(values)))
+    def show(self, values: Iterable[Value], *, sent: bool = False) -> None:
+        """A key from the environment is there to be sent."""
+        steps = (self.loaded[mark] for mark in dict.fromkeys(self.holding(values)))
+        self.steps += (step for step in steps if not (sent and isinstance(step, ShellCall) and step.name == "printenv"))
 
     def made_by(self, program: str, argument: str) -> str:
         """A value that is what `program` would print."""

@@ -13,13 +13,13 @@ from guard.shell.powershell.values import Words
 _LOOKING = re.compile(
     r"(?:get|test|measure|group|compare|convertto|convertfrom|split|find|wait)-(?!.*(?:secret|credential|token|key))\w++"
     r"|write-\w++|format-(?:table|list|wide)|out-(?:string|null|host)|start-sleep|clear-host|set-strictmode"
-    r"|ft|fl|fw|measure|group|gcm|gps|gsv|gm|cls|throw"
+    r"|ft|fl|fw|measure|group|gcm|gps|gsv|gm|cls|oh|gv|gmo|ghy|gjb"
 )
 _ACTING = re.compile(
     r"(?:add|clear|connect|copy|disable|disconnect|dismount|enable|enter|export|format|get|grant|import|initialize"
     r"|install|invoke|mount|move|new|out|publish|register|remove|rename|reset|restart|restore|revoke|save|select|send|set"
     r"|start|stop|suspend|unblock|uninstall|unregister|update|write)-\w++"
-    r"|set|sv|nv|sal|nal|ipmo|icm|ii|sajb|si|sp|rp|cli|clp|spsv|sasv|etsn|nsn|ndr|ihy|r"
+    r"|set|sv|nv|sal|nal|ipmo|icm|ii|sajb|si|sp|rp|cli|clp|spsv|sasv|etsn|nsn|ndr|ihy|r|mp|rnp|rv|clv|ipal|nmo|epal"
 )
 """Cmdlets and aliases that are in no row below."""
 _ALSO_PROGRAMS = frozenset("rm rmdir cp mv cat ls mkdir tee kill sort curl wget".split())
@@ -35,6 +35,8 @@ def translate(stage: Stage) -> tuple[Node, bool]:
     first = stage.arguments[0][0]
     name = unquoted(first).lower() if all(isinstance(part, str | Quoted) for part in first) else ""
     name = name.rpartition("\\")[2] if name.startswith("microsoft.powershell.") else name
+    if not name and not re.search(r"[/\\][\w.-]++\Z", unquoted(first)):
+        raise NotPlainError("a command whose name is computed")
     cmdlet = _CMDLETS.get(name) or (_QUIET if _LOOKING.fullmatch(name) and name != "write-eventlog" else None)
     if name in _ALSO_PROGRAMS and not _is_cmdlet(name, stage):
         cmdlet = None

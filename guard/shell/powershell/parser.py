@@ -171,5 +171,15 @@ def _try(cursor: Cursor) -> Node:
     return Block((tree.If(tuple(branches), None), _braced(cursor) if _accept(cursor, "finally") else Block(())))
 
 
-_COMPOUNDS: dict[str, Callable[[Cursor], Node]] = {"if": _if, "foreach": _foreach, "try": _try}
+def _result(cursor: Cursor) -> Node:
+    return Block(()) if skip(cursor) in "\n;}" else _statement(cursor)
+
+
+_COMPOUNDS: dict[str, Callable[[Cursor], Node]] = {
+    "foreach": _foreach,
+    "if": _if,
+    "return": _result,
+    "throw": _result,
+    "try": _try,
+}
 _GRAMMAR = Grammar(_block, _statement, _pipeline)
