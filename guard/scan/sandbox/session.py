@@ -69,7 +69,7 @@ class Sandbox:
         self.advice = "if it misses a file in the sandbox, add that with --mount"
         if image:
             layout.make(site_module(needs.sites))
-            self.notes.append(f"it ran in the image {image.name}, with that image's {inside.argv[0]}")
+            self.notes.append(f"it ran in the image {image.name}, started as {inside.argv[0]}")
             self.advice += "; a package with compiled code may have to be installed in the image"
         env = {**_ENVIRONMENT, **self.canaries.variables, **inside.env, "HOME": HOME}
         self.command = self._back_end.enclose(replace(inside, env=env), layout)
