@@ -56,6 +56,7 @@ def _read(machine: Machine, text: str) -> Analysis:
             ends_in = machine.folders()
     except RecursionError:
         raise too_deep() from None
+    del machine.expander  # it points back, which would keep the whole walk in memory until a collection
     if context.holes.overflowed:
         context.give_up("it has too many parts that cannot be known")
     commands, captured = tuple(context.commands), frozenset(context.captured)
