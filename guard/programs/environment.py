@@ -5,21 +5,22 @@ from collections.abc import Iterator
 
 from guard.programs.calls import is_a, is_program
 from guard.programs.spec import Trait
+from guard.secrets.lazy import lazy
 from guard.shell.command import Command, Word
 
-_SUBSTITUTION = re.compile(r"\$\(|[()`]")
-_EXPANSION = re.compile(r"\$(?:(?i:env):)?(?:(?P<bare>[A-Za-z_]\w*+)|\{(?P<braced>[A-Za-z_]\w*+)(?P<rest>[^}]{0,20}+))")
+_SUBSTITUTION = lazy(r"\$\(|[()`]")
+_EXPANSION = lazy(r"\$(?:(?i:env):)?(?:(?P<bare>[A-Za-z_]\w*+)|\{(?P<braced>[A-Za-z_]\w*+)(?P<rest>[^}]{0,20}+))")
 # `${KEY:0:4}`, `${KEY: -4}` and `${KEY//?/*}` are how a careful script shows that a key is the right one.
-_GLIMPSE = re.compile(r":0?:[0-8]|: ?\(?-[1-4]\)?|//\?/.?|:?\+.*")
+_GLIMPSE = lazy(r":0?:[0-8]|: ?\(?-[1-4]\)?|//\?/.?|:?\+.*")
 _PRINT = (
     r"\b(?:print|println|pprint|console\.(?:log|error|dir)|puts|echo|say)[ (]\s*+(?:f?[\"'][^\"'{]*+[\"']\s*+[,+]\s*+)?"
 )
 _TABLE = r"(?:os\.environ|process\.env|ENV)"
-_PRINTS_ONE = re.compile(
+_PRINTS_ONE = lazy(
     rf"""{_PRINT}(?:{_TABLE}(?:\.get\(|\.fetch\(|\[|\.)|(?:os\.)?getenv\(|\$ENV\{{)["']?(\w++)["']?"""
     r"""(?:,\s*+["'][^"']*+["'])?[\])}]?+\s*+(?:[),;\n]|\Z)"""
 )
-_PRINTS_ALL = re.compile(rf"{_PRINT}(?:dict\(|JSON\.stringify\()?{_TABLE}\s*+(?:[),;\n]|\Z)")
+_PRINTS_ALL = lazy(rf"{_PRINT}(?:dict\(|JSON\.stringify\()?{_TABLE}\s*+(?:[),;\n]|\Z)")
 
 
 def prints_environment(command: Command) -> bool:

@@ -4,16 +4,17 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from guard.secrets.lazy import lazy
 from guard.text import encoding_of
 
-_SETTING = re.compile(
+_SETTING = lazy(
     r"""[ \t]*+(?:(?:export|set|declare[ ]-x)[ \t]++)?(?P<name>[A-Za-z_][\w.-]*+)[ \t]*+(?:=|:(?=[ \t]))[ \t]*+
     (?: (?:"(?P<double>(?>(?:[^"\\]|\\.)*))"|'(?P<single>[^']*+)'|`(?P<back>[^`]*+)`)(?=[ \t]*+(?:[#;\n]|\Z))
       | (?P<bare>(?>(?:(?<![ \t])\#|\\\n|[^\n\#])*)) )
     (?P<comment>[^\n]*+)""",
     re.VERBOSE | re.DOTALL,
 )
-_ESCAPE = re.compile(r"""\\([nrt"\\$])""")
+_ESCAPE = lazy(r"""\\([nrt"\\$])""")
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
 
 

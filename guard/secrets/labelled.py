@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterator
 from urllib.parse import unquote
 
+from guard.secrets.lazy import lazy
 from guard.secrets.names import KEY_KINDS, Strength, name_words, secrecy
 from guard.secrets.shapes import compiled, is_opaque, looks, wordiness
 from guard.secrets.sightings import Sighting, Span
@@ -35,24 +36,24 @@ _CANDIDATE = (
     rf"""|{_VARIABLE}={_QUOTE}?[^\s\x00"'`$]"""
     r"""|://[^\s\x00/:@"'\\]*:[^\s\x00/"'\\]+@|:[^\s\x00/:@"'\\]+@tcp\(|Bearer [\w.~+/-]{16}"""
 )
-_NAME_END = re.compile(rb"[\w-]*+")
+_NAME_END = lazy(rb"[\w-]*+")
 _NAME_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
-_LEAD = re.compile(f"({_JOINT})({_QUOTE}?)({_SCHEME})".encode())
+_LEAD = lazy(f"({_JOINT})({_QUOTE}?)({_SCHEME})".encode())
 _JUDGED = 300
 """How much of a value is looked at. All of it is masked."""
-_WORD = re.compile(rb"""[^\s\x00"'`\\]*+""")
-_FIELD = re.compile(rb"""[^\s\x00"'`\\&;,<>)\]}]*+""")
-_QUOTED = re.compile(rb"""[^\n\r\x00"'`\\]*+""")
-_CODE = re.compile(r"[(\[{]|^[*&!@$<%#:=-]|->|::|^[A-Za-z_]\w*+(?>(?:[?!]?\.[A-Za-z_]\w*+)+)[,;)]*$")
-_NO_TOKEN = re.compile(r"[\[{<]|^[~^>=]*+\d++\.\d|^\w{1,10}+(?:\.\w{1,10}+){2,}+$")
-_NO_LOGIN = re.compile(r"[$<{\[*]|%(?![0-9A-Fa-f]{2})|&lt;|pserver:|\d++,")
-_AFTER_DATA = re.compile(rb"[\r\n\\&\x00\"']|\Z|[ ;][A-Za-z ]{3,24}=")
-_CALL = re.compile(r"[\w.]*+[(\[{].*[)\]}]|[\w.]++[(\[]")
-_IDENTIFIER = re.compile(r"[A-Za-z_$][\w$]*+")
-_TECHNICAL = re.compile(r"(?i)(?:sha|md|base|b|utf|u?int|[uif]|v|oauth|x|pkcs|aes|aws|ed|rsa|float)-?\d++(?![a-z])|^0x")
-_LINE_START = re.compile(rb"(?:\A|[\n\x00\t]|\d:)[ +-]*+(?:export )?\Z")
-_REST_OF_LINE = re.compile(rb"""[^\s\x00"'`\\]++(?<![,;])(?:[\r\n\x00]|\Z)""")
-_NEXT_FIELD = re.compile(rb"[&;](?:[\w .-]{1,40}=|$)|[,;)]++$")
+_WORD = lazy(rb"""[^\s\x00"'`\\]*+""")
+_FIELD = lazy(rb"""[^\s\x00"'`\\&;,<>)\]}]*+""")
+_QUOTED = lazy(rb"""[^\n\r\x00"'`\\]*+""")
+_CODE = lazy(r"[(\[{]|^[*&!@$<%#:=-]|->|::|^[A-Za-z_]\w*+(?>(?:[?!]?\.[A-Za-z_]\w*+)+)[,;)]*$")
+_NO_TOKEN = lazy(r"[\[{<]|^[~^>=]*+\d++\.\d|^\w{1,10}+(?:\.\w{1,10}+){2,}+$")
+_NO_LOGIN = lazy(r"[$<{\[*]|%(?![0-9A-Fa-f]{2})|&lt;|pserver:|\d++,")
+_AFTER_DATA = lazy(rb"[\r\n\\&\x00\"']|\Z|[ ;][A-Za-z ]{3,24}=")
+_CALL = lazy(r"[\w.]*+[(\[{].*[)\]}]|[\w.]++[(\[]")
+_IDENTIFIER = lazy(r"[A-Za-z_$][\w$]*+")
+_TECHNICAL = lazy(r"(?i)(?:sha|md|base|b|utf|u?int|[uif]|v|oauth|x|pkcs|aes|aws|ed|rsa|float)-?\d++(?![a-z])|^0x")
+_LINE_START = lazy(rb"(?:\A|[\n\x00\t]|\d:)[ +-]*+(?:export )?\Z")
+_REST_OF_LINE = lazy(rb"""[^\s\x00"'`\\]++(?<![,;])(?:[\r\n\x00]|\Z)""")
+_NEXT_FIELD = lazy(rb"[&;](?:[\w .-]{1,40}=|$)|[,;)]++$")
 
 
 def labelled_secrets(data: bytes) -> Iterator[Span]:

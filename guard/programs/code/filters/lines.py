@@ -71,7 +71,7 @@ def _pattern(call: ProgramCall, arguments: Arguments, is_ripgrep: bool) -> "re2.
     start, end = (
         ("^", "$") if arguments.has("-x") else (r"\b", r"\b") if arguments.has("-w", "--word-regexp") else ("", "")
     )
-    require(start != r"\b" or re.fullmatch(r"[\w|()^]*", match))
+    require(start != r"\b" or re.fullmatch(r"\^?\(?\w+(?:\|\w+)*\)?", match))
     return compiled(f"{start}(?:{before})(?P<match>{match})(?:{after}){end}", fold=fold, longest=not is_perl)
 
 

@@ -1,0 +1,18 @@
+"""Patterns that are compiled when first used. Most calls need few of them, and all would slow the daemon's start."""
+
+import re
+from typing import AnyStr, cast
+
+
+class _Lazy:
+    def __init__(self, source: str | bytes, flags: int) -> None:
+        self._source, self._flags = source, flags
+
+    def __getattr__(self, name: str) -> object:
+        found = getattr(re.compile(self._source, self._flags), name)
+        setattr(self, name, found)
+        return found
+
+
+def lazy(source: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
+    return cast(re.Pattern[AnyStr], _Lazy(source, flags))
