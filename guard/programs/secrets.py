@@ -63,6 +63,11 @@ def secret_words(calls: Sequence[ProgramCall]) -> Iterator[Word]:
             yield from _by_entry(call, secrets)
 
 
+def takes_secret_input(call: ProgramCall) -> bool:
+    secrets = call.program.secrets
+    return secrets is not None and secrets.input and (not secrets.when or secrets.uses.match(call.line()))
+
+
 def _by_entry(call: ProgramCall, secrets: Secrets) -> Iterator[Word]:
     program = call.program
     line = call.line(program.syntax_with(f"{secrets.options} {secrets.logins}", stop=program.syntax.stop))

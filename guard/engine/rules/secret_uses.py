@@ -9,7 +9,7 @@ from guard.model import RuleId
 from guard.programs.calls import calls_of, is_a, is_program
 from guard.programs.deeds import Deeds
 from guard.programs.environment import printed_variables, prints_environment
-from guard.programs.secrets import secret_words
+from guard.programs.secrets import secret_words, takes_secret_input
 from guard.programs.spec import Trait
 from guard.secrets.names import is_secret_variable, names_a_credential
 from guard.shell.command import Command, Word
@@ -42,7 +42,7 @@ def _takers(command: Command, one_value: Command | None) -> Iterator[tuple[Comma
     logs_in = any(word.text in _TAKES_LOGIN for word in command.args) and not is_a(command, Trait.FILTER)
     dumps = prints_environment(command)
     keeps = is_a(command, Trait.DISCREET) or logs_in or (command.name in _EXPORTERS and not dumps)
-    yield from ((source, keeps) for source in command.stdin.sources)
+    yield from ((source, keeps or (source is one_value and _stores_input(command))) for source in command.stdin.sources)
     yield from ((source, False) for word in command.words[:1] for source in word.sources)
     yield from ((source, not dumps) for word in command.env.values() for source in word.sources)
     for before, word in pairwise(command.words):
@@ -54,29 +54,24 @@ def _takers(command: Command, one_value: Command | None) -> Iterator[tuple[Comma
         for source in word.sources:
             # A token is made to be presented like this; a file is not.
             if source is one_value:
-                yield source, keeps or authorises or _presents(command, word)
+                yield source, keeps or authorises or _presents(command, before, word)
             else:
                 yield source, keeps or (authorises and not _reads_files(source))
 
 
-def _presents(command: Command, word: Word) -> bool:
-    """Whether `word` is a password by its place, or the address of a database."""
+def _stores_input(command: Command) -> bool:
+    """As `gh secret set` does."""
+    return any(takes_secret_input(call) for call in calls_of(command))
+
+
+def _presents(command: Command, before: Word, word: Word) -> bool:
+    """Whether `word` is a login header, a password by its place, or the address of a database."""
+    if is_a(command, Trait.FETCHER) and before.text in ("-H", "--header"):
+        return names_a_credential(word.text[: word.unknown_from])
     calls = calls_of(command)
-    is_named = (
-        word.unknown_from
-        and names_a_credential(word.text[: word.unknown_from])
-        and " " in word.text[: word.unknown_from]
-    )
-    in_header = is_named and is_a(command, Trait.FETCHER)
-    return bool(
-        in_header
-        or word in secret_words(calls)
-        or any(
-            call.program.sql
-            for call in calls[:1]
-            if not call.program.commands and not (call.program.sql and call.program.sql.subcommands)
-        )
-    )
+    sql = calls[0].program.sql if calls else None
+    is_address = sql and not sql.subcommands and word.unknown_from == 0 and before.text not in sql.options.split()
+    return bool(is_address) or word in secret_words(calls)
 
 
 def only_used(text: ShellText, one_value: Command | None = None) -> set[Command]:

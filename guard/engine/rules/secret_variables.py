@@ -35,11 +35,12 @@ def printed_secrets(text: ShellText) -> Iterator[tuple[Command, str]]:
             )
             if _comes_out(command, _LONE_SECRET if is_bare else Marked.of(exposure.LONE_SECRET, secret=True), pipes):
                 yield command, f"prints the secret in {names[0]}"
-        elif not text.caller.masks and _comes_out(command, marked(exposure.NAMELESS_SECRETS), pipes):
-            yield command, "prints the whole environment, and this agent's results cannot be masked"
-        elif _comes_out(command, marked(exposure.sought_secrets(pipes.patterns(command), variables=True)), pipes):
-            if not _comes_out(command, marked(exposure.NAMELESS_SECRETS), pipes):
+        elif not _comes_out(command, marked(exposure.NAMELESS_SECRETS), pipes):
+            sought = exposure.sought_secrets(pipes.patterns(command), variables=True)
+            if _comes_out(command, marked(sought), pipes):
                 yield command, "prints the secrets that it is searched for"
+        elif not text.caller.masks:
+            yield command, "prints the whole environment, and this agent's results cannot be masked"
 
 
 def printed_after_loading(text: ShellText) -> Iterator[tuple[Command, str]]:
@@ -55,9 +56,12 @@ def printed_after_loading(text: ShellText) -> Iterator[tuple[Command, str]]:
             printed = marked(exposure.NAMELESS_SECRETS + sought + named)
             if any(left.leaks for _, left in pipes.ends(command, printed)):
                 yield command, "prints the secrets that were just loaded"
-        elif not echoed(command) and any(is_secret_variable(name) for name in printed_variables(command)):
-            if _comes_out(command, _LONE_SECRET, pipes):
-                yield command, "prints a secret that was just loaded"
+        elif _looks_up_secret(command) and _comes_out(command, _LONE_SECRET, pipes):
+            yield command, "prints a secret that was just loaded"
+
+
+def _looks_up_secret(command: Command) -> bool:
+    return not echoed(command) and any(map(is_secret_variable, printed_variables(command)))
 
 
 def _after_loading(text: ShellText) -> Iterator[tuple[Command, frozenset[str] | None]]:

@@ -120,7 +120,7 @@ class _Program:
 
 
 def awk(call: ProgramCall, feed: Feed) -> Marked:
-    """The fields that it may print. If one is secret, that must be all that it prints, or nothing can follow from it."""
+    """The fields that it may print. A secret one must be all that it prints, or later filters cannot be followed."""
     arguments = known_arguments(call, "", "-F -v")
     require(arguments.operands and arguments.operands[0].known and not any("=" in text for text in arguments.texts[1:]))
     require(all(word.text.startswith("OFS=") for word in arguments.values("-v")))

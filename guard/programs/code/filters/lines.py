@@ -10,18 +10,19 @@ from guard.programs.code.filters.marked import Feed, Marked, as_lines, compiled,
 from guard.shell.options import Arguments
 
 _GREP_FLAGS = (
-    "-E -F -G -P -i -v -w -x -o -n -N -h -H -s -a -I -r -R --extended-regexp --fixed-strings --ignore-case "
+    "-E -F -G -P -i -v -w -x -o -n -N -h -H -s -a -I -r -R -S --extended-regexp --fixed-strings --ignore-case "
     "--invert-match --word-regexp --only-matching --line-number --no-line-number --no-filename --with-filename "
     "--no-heading --no-messages --color --colour --hidden --no-ignore --pcre2 --perl-regexp"
 )
 _COUNTING = "-c -q -l --count --quiet --silent --files-with-matches"
+_CHOOSING = "--include --exclude --exclude-dir -g --glob"
 _RANGE = re.compile(r"(\d{0,6})(-?)(\d{0,6})")
 # Perl's look-behind, `\K` and look-ahead, where they only trim the ends of the match.
 _TRIMMED = re.compile(r"(?:\(\?<=(?P<behind>[^()]*)\)|(?P<kept>.*)\\K)?(?P<match>.*?)(?:\(\?=(?P<ahead>[^()]*)\))?")
 
 
 def grep(call: ProgramCall, feed: Feed) -> Marked:
-    arguments = known_arguments(call, f"{_GREP_FLAGS} {_COUNTING}", "-e --regexp -m -A -B -C")
+    arguments = known_arguments(call, f"{_GREP_FLAGS} {_COUNTING}", f"-e --regexp -m -A -B -C {_CHOOSING}")
     is_ripgrep = call.program.name == "rg"
     require(not any(word.text == "always" for word in arguments.values("--color", "--colour")))
     require(not (is_ripgrep and arguments.has("-r", "-E", "-s", "-I")))
@@ -55,6 +56,7 @@ def _pattern(call: ProgramCall, arguments: Arguments, is_ripgrep: bool) -> "re2.
     words = arguments.values("-e", "--regexp") or arguments.operands[:1]
     require(words and all(word.known and "\n" not in word.text and word.text[:1] != "-" for word in words))
     name, fold = call.command.name, arguments.has("-i", "--ignore-case")
+    fold = fold or (arguments.has("-S") and all(word.text.islower() for word in words))
     require(name in ("grep", "egrep", "fgrep", "ggrep", "rg"))
     is_perl = is_ripgrep or arguments.has("-P", "--perl-regexp")
     before = after = ""
@@ -128,8 +130,10 @@ def ends(call: ProgramCall, feed: Feed) -> Marked:
 
 
 def cat(call: ProgramCall, feed: Feed) -> Marked:
-    known_arguments(call, "")
-    return join(text for _, text in feed.files)
+    text = join(text for _, text in feed.files)
+    if known_arguments(call, "-n").has("-n"):
+        return as_lines(join([f"{number:6}\t", line]) for number, line in enumerate(text.lines, 1))
+    return text
 
 
 def sort(call: ProgramCall, feed: Feed) -> Marked:
