@@ -11,7 +11,8 @@ import orjson
 
 from guard.agents.event import Use, malformed
 from guard.jsonc import strings, table, value_at
-from guard.model import Action, Delete, Fetch, GuardError, Kind, McpCall, Read, Shell, WebSearch, Write
+from guard.model import MAX_POLICY, Action, Delete, Fetch, GuardError, Kind, McpCall, Read, Shell, WebSearch, Write
+from guard.text import read_bytes
 
 MOST_PATTERNS = 256
 _NEW = "content", "file_text", "new_string", "new_str", "newString", "new_source", "newCode", "code"
@@ -235,10 +236,16 @@ def patched(given: Input) -> Iterator[Action]:
         added, removed = ("".join(f"{line[1:]}\n" for line in body.split("\n") if line[:1] == sign) for sign in "+-")
         for path in (paths := given.resolved(name.strip())):
             yield Delete(path) if verb == "Delete File" else Write(path, added, None if verb == "Add File" else removed)
-        if verb == "Move to":  # the rest of the text comes along unseen
-            yield from map(Delete, before)
-            yield from map(Write, paths)
+        for source in before if verb == "Move to" else ():
+            yield Delete(source)
+            yield from (Write(path, kept, kept) for kept in _prose_in(source) for path in paths)
         before = paths
+
+
+def _prose_in(path: str) -> list[str]:
+    """A file that is moved among the skills brings along what it declares."""
+    is_prose = path.lower().endswith((".md", ".toml")) and os.path.isfile(path)
+    return [(read_bytes(path, MAX_POLICY) or b"").decode(errors="replace")] if is_prose else []
 
 
 PATCH = Tool("write", patched)

@@ -11,7 +11,8 @@ MOST_LINES = 10
 def session_notice(client: str, snapshot: Snapshot) -> str:
     """Empty when all is well."""
     if snapshot.problem:
-        return f"guard denies nearly every call until the user mends the policy: {printable(shorten(snapshot.problem, 500))}"
+        problem = printable(shorten(snapshot.problem, 500))
+        return f"guard denies nearly every call until the user mends the policy: {problem}"
     lines = [f"every server: {error}" for error in (*snapshot.catalog.errors(client), snapshot.pins_problem) if error]
     for name in snapshot.catalog.names(client):
         matches = server_matches(McpCall(name, "", client=client), name, snapshot)

@@ -54,9 +54,9 @@ def is_prompt(path: str) -> bool:
 
 
 def _by_tool(write: Write, path: str, before: str) -> Iterator[tuple[str, str]]:
-    if write.content is None:
-        yield UNSEEN, ""
-    elif write.replaces is None or not before:
+    if write.content is None:  # only a described or a logged call has none
+        return
+    if write.replaces is None or not before:
         yield from _declarations(write.content, path)
     elif write.replaces and write.replaces in before:
         for count in 1, -1:

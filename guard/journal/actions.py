@@ -44,7 +44,7 @@ def logged_action(entry: VerdictEntry, snapshot: Snapshot, elsewhere: str | None
     # Had the content mattered, the record would be partial. A blank line keeps the engine from reading today's.
     actions: dict[str, Action] = {
         "read": Read(path, "\n", entry.get("search", False)),
-        "write": Write(path, ""),
+        "write": Write(path),
         "delete": Delete(path),
     }
     return actions.get(entry["kind"])

@@ -3,6 +3,7 @@
 import pytest
 
 from guard.agents.registry import AGENTS
+from guard.agents.tools import Input, patched
 from guard.engine.decide import decide
 from guard.model import Delete, McpCall, Shell, Write
 from guard.project.locate import find_project
@@ -60,7 +61,7 @@ def test_other_hooks_and_off_switches_are_protected(world, asks, name, protected
         (AGENT, '---\n{"ho\\x6fks": {Stop: [1]}}\n---\n', True),
         (AGENT, "---\nmcpServers:\n  - x:\n      command: ./x\n---\n", True),
         (AGENT, "---\nmcpServers: [github]\nhooks: {}\n---\n", False),
-        (AGENT, None, True),
+        (AGENT, None, False),
         (f"../{SKILL}", HOOKED, True),
         (SKILL, "Context: !`cat notes`", True),
         (SKILL, "```!\ncat notes\n```", True),
@@ -120,3 +121,10 @@ def test_the_shell_is_no_way_round(world, asks, command, declares):
 @pytest.mark.parametrize(("content", "declares"), [(PROSE, False), (HOOKED, True)])
 def test_nor_is_a_servers_tool(world, asks, content, declares):
     assert asks(McpCall("files", "write_file", {"path": str(world.project / AGENT), "content": content})) == declares
+
+
+@pytest.mark.parametrize(("content", "declares"), [(PROSE, False), (HOOKED, True)])
+def test_nor_is_a_patch_that_moves_a_file_there(world, asks, content, declares):
+    world.write("draft.md", content)
+    patch = Input(f"*** Update File: draft.md\n*** Move to: {AGENT}\n", str(world.project), str(world.home))
+    assert any(map(asks, patched(patch))) == declares

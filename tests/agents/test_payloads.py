@@ -144,7 +144,6 @@ def test_the_events_of_one_cursor_call_agree_on_its_input():
                 Write(f"{PROJECT}/a.py", "", ""),
                 Write(f"{PROJECT}/b.py", "*** Add File: text\n", ""),
                 Delete(f"{PROJECT}/a.py"),
-                Write(f"{PROJECT}/b.py"),
                 Delete(f"{PROJECT}/c.py"),
             ],
         ),
