@@ -29,4 +29,6 @@ def report(changes: Sequence[Change], project: Project, *, dry_run: bool) -> int
             print(" ", printable(line, keep="\t"), flush=True)
         for warning in change.warnings:
             warn(abbreviate(warning, project))
+        if change.to_merge:  # unmarked and unwrapped, so that it can be copied
+            print(change.to_merge, file=sys.stderr)
     return 2 if any(change.outcome == "refused" for change in changes) else 0

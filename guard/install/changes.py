@@ -31,6 +31,8 @@ class Change:
     warnings: tuple[str, ...] = ()
     """For a refusal, its cause."""
     diff: tuple[str, ...] = ()
+    to_merge: str = ""
+    """For a refusal, the JSON that the user can add by hand."""
 
 
 def abbreviate(text: str | Path, project: Project) -> str:

@@ -58,7 +58,7 @@ def add_cloud_step(installer: Installer, project: Project, source: str) -> Chang
 
 def _by_hand(refusal: Change, entry: Json) -> Change:
     advice = "The file is as it was. Mend it and run `guard init` again, or merge this into it:"
-    return replace(refusal, warnings=(f"{refusal.warnings[0]}\n{advice}\n{json.dumps(entry, indent=2)}",))
+    return replace(refusal, warnings=(f"{refusal.warnings[0]}\n{advice}",), to_merge=json.dumps(entry, indent=2))
 
 
 def policy_file(project: Project, scope: Scope) -> Path:
