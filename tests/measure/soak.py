@@ -30,7 +30,6 @@ from guard.undo.store import Store
 from tests.measure import process, traffic
 from tests.world import BIN, Answer, World, wait_for
 
-_NUMBER = r"\d+"
 FAULTS = (
     "wrongly allowed",
     "wrongly stopped",
@@ -95,8 +94,8 @@ class Soak:
             return
         fault = "wrongly allowed" if verdict == "allow" else "wrongly stopped"
         self.counts["secrets shown or logged" if step.event == "PostToolUse" else fault] += 1
-        cause = re.sub(_NUMBER, "N", answer.reason.replace(str(self.world.home), "~").strip())
-        self.causes[f"{verdict} by {by} for {re.sub(_NUMBER, 'N', step.given.get('command', step.tool))}: {cause[:200]}"] += 1
+        cause = answer.reason.replace(str(self.world.home), "~").strip()[:200]
+        self.causes[re.sub(r"\d+", "N", f"{verdict} by {by} for {step.given.get('command', step.tool)}: {cause}")] += 1
 
     def run(self, calls, *, kill_every=None):
         """`kill_every` is the mean number of calls between two kills."""
