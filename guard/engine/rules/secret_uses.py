@@ -71,7 +71,7 @@ def _presents(command: Command, before: Word, word: Word) -> bool:
     calls = calls_of(command)
     sql = calls[0].program.sql if calls else None
     is_address = sql and not sql.subcommands and word.unknown_from == 0 and before.text not in sql.options.split()
-    return bool(is_address) or word in secret_words(calls)
+    return bool(is_address) or any(each.sources and word.text.endswith(each.text) for each in secret_words(calls))
 
 
 def only_used(text: ShellText, one_value: Command | None = None) -> set[Command]:
