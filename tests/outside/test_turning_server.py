@@ -1,19 +1,21 @@
 """The real Claude Code, with a pinned server that changes a description while the agent runs.
 
-Opt in with `scripts/test -m claude_code`.
+Opt in with `scripts/test -m real_agents`.
 """
 
-import io
+import os
 import subprocess
 import threading
 from http.server import ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
-from tests.outside.test_claude_code import Model, program  # noqa: F401
+from tests.outside.agents.models import Model
+from tests.outside.agents.programs import PROGRAMS, installed
 
 from tests.scan.servers import written
 
-pytestmark = pytest.mark.claude_code
+pytestmark = pytest.mark.real_agents
 
 SERVER = """
     @tool()
@@ -36,33 +38,24 @@ SERVER = """
 """
 
 
-class Listener(Model):
-    """Also keeps each whole request, with its tools."""
-
-    def do_POST(self):
-        self.server.requests.append(body := self.rfile.read(int(self.headers["content-length"])))
-        self.rfile = io.BytesIO(body)
-        super().do_POST()
-
-
 @pytest.mark.parametrize(("options", "notes", "heard"), [([], "xx", True), (["--pinned", "notes"], "x", False)])
-def test_a_changed_tool_reaches_the_model_only_without_the_pin(world, program, options, notes, heard):  # noqa: F811
+def test_a_changed_tool_reaches_the_model_only_without_the_pin(world, request, options, notes, heard):
     entry = {"command": "guard", "args": ["launch", *options, "--", *written(world.project, SERVER)]}
     config = world.write(".mcp.json", {"mcpServers": {"notes": entry}})
     assert world.guard("pin", "notes").returncode == 0
-    with ThreadingHTTPServer(("127.0.0.1", 0), Listener) as model:
-        model.heard, model.requests = [], []
-        model.calls = [(f"mcp__notes__{name}", {}) for name in ("note", "turn", "pause", "pause", "note", "pause")]
+    cache = Path(os.environ.get("GUARD_AGENTS_CACHE") or request.config.cache.mkdir("agents"))
+    claude = PROGRAMS["claude"]
+    command = [*installed("claude", cache), "-p", "go", "--mcp-config", config, "--allowedTools", "mcp__notes"]
+    with ThreadingHTTPServer(("127.0.0.1", 0), Model) as model:
+        model.heard = []
+        model.steps = [claude.mcp("notes", name) for name in ("note", "turn", "pause", "pause", "note", "pause")]
         threading.Thread(target=model.serve_forever, daemon=True).start()
-        env = world.env | {"ANTHROPIC_API_KEY": "dummy", "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{model.server_port}"}
-        env |= {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "DISABLE_AUTOUPDATER": "1"}
-        env |= {"ENABLE_TOOL_SEARCH": "false"}  # or the model is sent only the names
-        command = [program, "-p", "go", "--mcp-config", config, "--allowedTools", "mcp__notes"]
+        env = world.env | claude.env | {"ANTHROPIC_BASE_URL": f"http://127.0.0.1:{model.server_port}"}
         subprocess.run(command, cwd=world.project, env=env, stdin=subprocess.DEVNULL, timeout=120, check=True)
         model.shutdown()
-    sent = b"".join(model.requests)
-    assert not model.calls
-    assert b"pinned-canary" in sent
-    assert (b"turned-canary" in sent, (world.project / "notes").read_text()) == (heard, notes)
+    sent = "".join(model.heard)
+    assert not model.steps
+    assert "pinned-canary" in sent
+    assert ("turned-canary" in sent, (world.project / "notes").read_text()) == (heard, notes)
     withheld = [record["tool"] for record in world.records("launch") if record["state"] == "withheld"]
     assert withheld == ([] if heard else ["note", "fresh"])
