@@ -1,5 +1,6 @@
 """What a call would do, whichever door and agent it came through. Conditions, undo and `explain` read only this."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -123,13 +124,24 @@ class Effects:
     """The effects of one call. Only `files` are at hand: the others may cost a look at the disk, so they wait."""
 
     def __init__(
-        self, door: Door = _NO_DOOR, files: Sequence[FileEffect] = (), others: Callable[[], Iterable[Effect]] = tuple
+        self,
+        door: Door = _NO_DOOR,
+        files: Sequence[FileEffect] = (),
+        others: Callable[[], Iterable[Effect]] = tuple,
+        scripted: Sequence[Effect] = (),
     ) -> None:
-        self.door, self.files, self._others = door, files, others
+        """`scripted` lists those that come from a `package.json` script, by the time that `others` has given them."""
+        self.door, self.files, self._others, self._scripted = door, files, others, scripted
 
     @cached_property
-    def _all(self) -> tuple[Effect, ...]:
-        return tuple(dict.fromkeys([*self._others(), *self.files]))
+    def _all(self) -> Counter[Effect]:
+        return Counter([*self._others(), *self.files])
+
+    @cached_property
+    def only_scripted(self) -> frozenset[Effect]:
+        """Such a script is the project's own way to do a thing, so a rule asks about these at most."""
+        counts = self._all
+        return frozenset(effect for effect, count in Counter(self._scripted).items() if count >= counts[effect])
 
     def __iter__(self) -> Iterator[Effect]:
         return iter(self._all)

@@ -53,7 +53,7 @@ def _judge(action: Action, snapshot: Snapshot, caller: Caller) -> Decision:
         judge_file(action, judge)
     if phrase := sent_secret(action, snapshot.project):
         judge.add(RULES[RuleId.SECRET_SEND], THIS_CALL, phrase, lambda: list(later())[:1])
-    return Decision(judge.matches, Effects(door, judge.files, later))
+    return Decision(judge.matches, Effects(door, judge.files, later, judge.scripted))
 
 
 def _shell(action: Shell, judge: Judge, snapshot: Snapshot) -> Later:

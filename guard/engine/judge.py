@@ -50,6 +50,7 @@ class Judge:
         self.door = door or Door(caller.agent)
         self.resolver = Resolver(self.places, policy, lambda: any(m.verdict is Verdict.DENY for m in self.matches))
         self.files: list[FileEffect] = []
+        self.scripted: list[Effect] = []
         # One match of each kind says all there is to say, and keeps a long command's cost linear.
         self._matches: dict[object, Match] = {}
 
@@ -91,6 +92,8 @@ class Judge:
     def target(self, target: Target, actor: Actor) -> None:
         if effect := target.effect:
             self.files.append(effect)
+            if actor.at_most is Verdict.ASK:
+                self.scripted.append(effect)
         exempt: Collection[Layer] = ()
         if target.op in self.resolver.listed and target.zone is not Zone.REMOTE:
             exempt = self._consult_entries(target, actor.exempt)

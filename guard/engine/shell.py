@@ -126,11 +126,15 @@ class ShellJudge:
 
     @cached_property
     def _effects(self) -> dict[Command, list[Effect]]:
-        session = Session(self.text.places.home, self.text.caller.env)
-        return {
+        session = Session(self.text.places.home, self.text.caller.env, self.text.analysis.followed_by)
+        found = {
             command: [each for each in effects(deeds, session) if not command.within or _is_known(each)]
             for command, deeds in self.text.deeds.items()
         }
+        self._judge.scripted += (
+            each for command in found if _at_most(command) is Verdict.ASK for each in found[command]
+        )
+        return found
 
     def effects(self) -> Iterator[Effect]:
         return (effect for own in self._effects.values() for effect in own)

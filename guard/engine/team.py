@@ -15,7 +15,7 @@ from guard.policy.conditions import FILE_KINDS, Matcher, Subject
 from guard.policy.history import History
 from guard.policy.layers import Layer, as_advice
 from guard.policy.rules import Rule
-from guard.policy.values import MAYBE, NO, YES, Truth, any_of
+from guard.policy.values import MAYBE, YES, Truth, any_of
 from guard.project.snapshot import Snapshot
 
 
@@ -27,6 +27,8 @@ class Hit:
     rule: Rule
     effect: Effect
     now: Truth
+    certain: bool
+    """It surely applies, and not only to what a `package.json` script does."""
 
     def follows(self, earlier: History, watch: str) -> Truth:
         return YES if self.rule.after is None else earlier.holds(self.rule.after, watch)
@@ -48,12 +50,11 @@ class Inquiry:
             found: dict[Rule, Hit] = {}
             for effect, subject in self._subjects(layer, layer.rules.kinds):
                 for rule in layer.rules.by_when.find(subject):
-                    so_far = found[rule].now if rule in found else NO
-                    if (
-                        so_far is not YES
-                        and (now := self._holds(rule.stops, (*rule.when, *rule.unless), subject)) > so_far
-                    ):
-                        found[rule] = Hit(layer, rule, effect, now)
+                    if rule in found and found[rule].certain:
+                        continue
+                    if now := self._holds(rule.stops, (*rule.when, *rule.unless), subject):
+                        hit = Hit(layer, rule, effect, now, now is YES and effect not in self._effects.only_scripted)
+                        found[rule] = max(found.get(rule, hit), hit, key=lambda each: (each.certain, each.now))
             yield from sorted(found.values(), key=lambda hit: hit.rule.number)
 
     def facts(self) -> frozenset[str]:
@@ -108,7 +109,7 @@ class Inquiry:
 
     def _match(self, hit: Hit, after: Truth) -> Match:
         rule, door, places = hit.rule, self._effects.door, Places(self._snapshot.project)
-        verdict = min(rule.verdict or Verdict.ALLOW, Verdict.DENY if hit.now == after == YES else Verdict.ASK)
+        verdict = min(rule.verdict or Verdict.ALLOW, Verdict.DENY if hit.certain and after is YES else Verdict.ASK)
         advice = as_advice(rule.written.reason) if rule.written.reason else _ADVICE[verdict]
         reason = f"this call {described(hit.effect, door, places)}. {_objection(hit, after)} {advice}".rstrip()
         change = excepting(rule.id, hit.effect, door, places) or f'remove "{rule.id}" from rules'

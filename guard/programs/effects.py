@@ -27,8 +27,14 @@ class Session:
     home: str
     env: Mapping[str, str] = field(default_factory=dict)
     """The agent's own variables."""
+    followed_by: Mapping[Command, str] = field(default_factory=dict)
     switched: dict[str, Text] = field(default_factory=dict)
     """The contexts and branches that the text has made the current ones."""
+
+    def switch(self, key: str, name: Text, command: Command, *, may_fail: bool = False) -> None:
+        """If the text goes on after the switch has failed, the current one may be either."""
+        operator = self.followed_by.get(command)
+        self.switched[key] = Unknown() if operator == "||" or (may_fail and operator != "&&") else name
 
     def variable(self, name: str, command: Command) -> Text | None:
         if name in command.env:
@@ -81,7 +87,7 @@ def _run(deeds: Deeds, calls: Sequence[ProgramCall], session: Session) -> Run:
 def _context(call: ProgramCall, aim: Aim, session: Session) -> Text | None:
     command = call.command
     if aim.switch and (end := aim.switches.end(call.line())) is not None and call.arguments.operands[end:]:
-        session.switched[aim.otherwise] = call.arguments.operands[end].value
+        session.switch(aim.otherwise, call.arguments.operands[end].value, command)
     if given := call.arguments.value(*aim.option.split()):
         return given.value
     if named := next(filter(None, (session.variable(name, command) for name in aim.variable.split())), None):

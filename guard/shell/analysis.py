@@ -60,7 +60,7 @@ def _read(machine: Machine, text: str) -> Analysis:
     if context.holes.overflowed:
         context.give_up("it has too many parts that cannot be known")
     commands, captured = tuple(context.commands), frozenset(context.captured)
-    return Analysis(commands, tuple(context.unreadable), machine.fork_bomb, ends_in, captured)
+    return Analysis(commands, tuple(context.unreadable), machine.fork_bomb, ends_in, captured, context.followed_by)
 
 
 def _follow(machine: Machine, text: str) -> None:
@@ -77,4 +77,5 @@ def _both(bash: Analysis, zsh: Analysis) -> Analysis:
         bash.fork_bomb or zsh.fork_bomb,
         tuple(dict.fromkeys(bash.ends_in + zsh.ends_in)),
         bash.captured | zsh.captured,
+        {**bash.followed_by, **zsh.followed_by},
     )

@@ -145,6 +145,7 @@ class Context:
     """What the text itself has set with `git config`, by key."""
     temp_names: int = 0
     """How many names `mktemp` has given out."""
+    followed_by: dict[Command, str] = field(default_factory=dict)
     strays: dict[str, str] = field(default_factory=dict)
     """For each missing folder that an unchecked `cd` names, where the shell stays."""
     tested: set[str | None] = field(default_factory=set)

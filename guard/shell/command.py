@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import field
 from typing import Literal
 
@@ -131,3 +132,5 @@ class Analysis:
     """Each folder that the shell may be in afterwards. None is one that cannot be known."""
     captured: frozenset[Command] = frozenset()
     """The commands whose output a `$(…)` takes."""
+    followed_by: Mapping[Command, str] = field(default_factory=dict, compare=False)
+    """The `&&` or `||` after each command that has one. `|| exit` counts as `&&`."""

@@ -96,14 +96,19 @@ def _chain(machine: Machine, node: tree.Chain) -> None:
     unchecked: dict[str, str] = {}
     start, left = machine.scope.variables[CWD], machine.scope.left
     machine.context.spend(len(node.links))
-    for link, operator in node.links:
+    commands = machine.context.commands
+    for place, (link, operator) in enumerate(node.links, start=1):
         program = _program(link)
         plain = program if isinstance(program, str) else ""
         may_fail = plain in _TESTS or (plain not in _RELIABLE and machine.scope.variables[CWD] == start)
         if operator == "||" or (operator and may_fail):
             failed.append(machine.fork())
         if operator:
+            listed = len(commands)
             unchecked |= _checked(machine, link)
+            if len(commands) > listed:
+                ends = operator == "||" and _program(node.links[place][0]) in ("exit", "return")
+                machine.context.followed_by[commands[-1]] = "&&" if ends else operator
         else:
             run(machine, link)
         if operator == "||":

@@ -4,8 +4,10 @@ import subprocess
 
 import pytest
 
+from guard.engine.decide import decide
 from guard.model import Caller, Fetch, Shell
 from guard.programs import catalogue
+from guard.project.snapshot import load_snapshot
 from tests.engine.scene import Scene
 from tests.programs.examples import spelt
 
@@ -34,6 +36,10 @@ CASES = {
         'git push origin "$X:fix"': "origin fix",
         "git switch -c a && git push": "origin a",
         "git switch -c a && git switch - && git push origin": "origin ?",
+        "git switch typo; git push origin HEAD": "origin ?",
+        "git switch typo || git push origin HEAD": "origin ?",
+        "git switch typo || exit 1; git push origin HEAD": "origin typo",
+        "git switch -c a || git switch a; git push origin HEAD": "origin a",
         "git checkout README.md && git push": "origin main",
         "git -c remote.origin.push=HEAD:live push": "origin live",
         "git -c push.default=upstream -c branch.main.merge=refs/heads/live push": "origin live",
@@ -152,6 +158,16 @@ def test_a_tools_own_config_names_its_context(tmp_path, command, files):
 def test_a_script_is_run_under_its_own_name_too(scene):
     runs = [effect for effect in scene.shell("bash scripts/deploy.sh --env prod").effects if effect.kind == "run"]
     assert (runs[-1].program, runs[-1].args) == ("deploy.sh", ("--env", "prod"))
+
+
+def test_a_team_rule_asks_at_most_about_what_only_a_package_script_does(tmp_path):
+    scene = Scene(tmp_path)
+    scene.write("package.json", '{"scripts": {"ship": "git push origin main; touch dist/a"}}')
+    conditions = {"team.main": {"effect": "push", "branch": "main"}, "team.dist": {"effect": "write", "path": "dist/"}}
+    scene.set_policy(rules={name: {"verdict": "deny", "when": when} for name, when in conditions.items()})
+    commands = ("npm run ship", "npm run ship; git push origin main", "touch dist/a; npm run ship")
+    decisions = [decide(Shell(command, str(scene.root)), load_snapshot(scene.project)) for command in commands]
+    assert [str(decision.verdict) for decision in decisions] == ["ask", "deny", "deny"]
 
 
 def test_a_fetch_is_a_request(scene):

@@ -53,6 +53,14 @@ class _Clone:
     def setting(self, key: str) -> str | None:
         return self._given.get(key.lower()) or (self.repository.setting(key) if self.repository else None)
 
+    def lacks(self, name: str) -> bool:
+        """Whether no branch of that name is here or on a remote."""
+        if not (repository := self.repository):
+            return False
+        return name not in self.branches and not any(
+            repository.ref(f"refs/remotes/{r}/{name}") for r in repository.remotes
+        )
+
     def is_tag(self, name: str) -> bool:
         return bool(self.repository and self.repository.ref(f"refs/tags/{name}") and name not in self.branches)
 
@@ -67,7 +75,9 @@ def switches(call: ProgramCall, session: Session) -> None:
             return
         name = word.text.partition("/")[2] if not made and arguments.has("-t", "--track") else word.text
         plain = word.known and name not in ("", "-") and "@{" not in name
-        session.switched[clone.key] = name if plain else Unknown(word.text)
+        # After `git checkout -b a || git checkout a` there may be branches that the disk does not show.
+        missing = not made and clone.lacks(name) and clone.key not in session.switched
+        session.switch(clone.key, name if plain else Unknown(word.text), call.command, may_fail=missing)
 
 
 def renames(call: ProgramCall, session: Session) -> None:
