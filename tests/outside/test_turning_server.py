@@ -10,9 +10,9 @@ from http.server import ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+
 from tests.outside.agents.models import Model
 from tests.outside.agents.programs import PROGRAMS, installed
-
 from tests.scan.servers import written
 
 pytestmark = pytest.mark.real_agents
