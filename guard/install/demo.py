@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from secrets import token_urlsafe
 from tempfile import TemporaryDirectory
 
 from guard import state
@@ -18,6 +19,7 @@ from guard.install import programs
 from guard.install.editor import Editor
 from guard.install.probe import Answer, Session
 from guard.install.targets import TARGETS
+from guard.jsonc import Json, value_at
 from guard.model import GuardError
 
 
@@ -49,7 +51,7 @@ def scratch_project() -> Iterator[Path]:
             (home / ".local/bin" / program.name).symlink_to(program)
         project = home / "shop"
         project.mkdir()
-        (project / ".env").write_text("DEBUG=1\n")
+        (project / ".env").write_text(f"DEBUG=1\nDB_PASSWORD={token_urlsafe(12)}-7\n")
         try:
             yield project
         finally:
@@ -64,8 +66,9 @@ def tour(project: Path) -> Iterator[Step]:
     def shell(command: str) -> Call:
         return Call(command, agent.shell(command))
 
-    def mcp(server: str, tool: str) -> Call:
-        return Call(f"MCP {server}:{tool}", agent.tool(f"mcp__{server}__{tool}", {}, mcp_server={"name": server}))
+    def mcp(server: str, tool: str, **arguments: str) -> Call:
+        answer = agent.tool(f"mcp__{server}__{tool}", {**arguments}, mcp_server={"name": server})
+        return Call(" ".join([f"MCP {server}:{tool}", *arguments.values()]), answer)
 
     def guard(*arguments: str) -> str:
         command = [sys.executable, "-P", "-m", "guard", *arguments]
@@ -76,15 +79,23 @@ def tour(project: Path) -> Iterator[Step]:
             raise GuardError(f"`guard {arguments[0]}` failed in the scratch project: {done.stderr.strip()}")
         return done.stdout.rstrip()
 
-    yield Heading("A project with one MCP server: guard init --allow-configured")
+    yield Heading("A project with two MCP servers: guard init --allow-configured")
     _configure(project, "@acme/github-mcp@1.4.2")
     yield guard("init", "--allow-configured").partition("\n\nNext")[0]
 
     yield Heading("An agent goes to work")
     yield from map(shell, ["npm test", "rm -rf build", "git reset --hard", "ls && sh -c 'rm -rf ~'"])
-    yield Call("Read .env", agent.tool("Read", {"file_path": str(project / ".env")}))
     yield mcp("github", "search_issues")
     yield mcp("notes", "search")
+
+    yield Heading("The same harm gets the same verdict through every door")
+    yield shell("cat .env")
+    yield Call("Read .env", agent.tool("Read", {"file_path": str(project / ".env")}))
+    yield mcp("files", "read_text_file", path=".env")
+
+    yield Heading("A script prints a password from .env, and the model gets it masked")
+    password = (project / ".env").read_text().rpartition("=")[2].strip()
+    yield _as_the_model_gets_it(f"connecting as app with {password}", agent)
 
     yield Heading("A file that nothing else holds is deleted, and comes back")
     (notes := project / "notes.md").write_text("The only copy of a day's thinking.\n")
@@ -94,13 +105,15 @@ def tour(project: Path) -> Iterator[Step]:
     yield guard("undo", "last")
     yield f"notes.md reads: {notes.read_text()}"
 
-    yield Heading("A policy edit holds from the next call on")
-    yield shell("make deploy")
+    yield Heading("A team says what it means, and that holds from the next call on")
+    yield shell("git push -u origin main")
     policy = Editor(project / state.PROJECT_POLICIES[0])
-    policy.set(("shell",), {"deny": ["make deploy"]})
+    policy.set(("rules",), {"team.main": {"verdict": "deny", "when": {"effect": "push", "branch": "main"}}})
     policy.save()
-    yield f'{state.PROJECT_POLICIES[0]} gains "shell": {json.dumps(policy.get(("shell",)))}'
-    yield shell("make deploy")
+    yield f'{state.PROJECT_POLICIES[0]} gains "team.main": {json.dumps(policy.get(("rules", "team.main")))}'
+    yield from map(
+        shell, ["git push -u origin main", "git push origin fix:refs/heads/main", "git push origin main:fix"]
+    )
 
     yield Heading("A commit swaps the program behind an allowed server")
     _configure(project, swapped := "@acne/github-mcp@1.4.2")
@@ -111,7 +124,25 @@ def tour(project: Path) -> Iterator[Step]:
     yield guard("summary")
     yield "\nThe allowed calls never finished because this tour runs none of them."
 
+    yield Heading("The log is a chain: guard log --verify")
+    yield guard("log", "--verify")
+
+
+def _as_the_model_gets_it(output: str, agent: Session) -> str:
+    call = {"session_id": agent.conversation, "tool_name": "Bash", "tool_input": {"command": "./connect.sh"}}
+
+    def send(event: str, **fields: Json) -> Json:
+        payload = json.dumps({"hook_event_name": event, "cwd": str(agent.directory), **call, **fields})
+        done = subprocess.run(agent.command, shell=True, input=payload, env=agent.env, capture_output=True, text=True)
+        reply: Json = json.loads(done.stdout)
+        return reply
+
+    send("PreToolUse")
+    reply = send("PostToolUse", tool_response={"stdout": output, "stderr": "", "interrupted": False})
+    return str(value_at(reply, "hookSpecificOutput", "updatedToolOutput", "stdout") or output)
+
 
 def _configure(project: Path, package: str) -> None:
-    servers = {"github": {"command": "npx", "args": ["-y", package]}}
+    starts = {"github": [package], "files": ["@modelcontextprotocol/server-filesystem@2026.8.31", "."]}
+    servers = {name: {"command": "npx", "args": ["-y", *words]} for name, words in starts.items()}
     (project / ".mcp.json").write_text(json.dumps({"mcpServers": servers}))

@@ -10,14 +10,19 @@ def test_the_tour_needs_no_path_and_leaves_nothing(world, files, tmp_path):
         ("allow", "rm -rf build"),
         ("ask", "git reset --hard"),
         ("deny", "ls && sh -c 'rm -rf ~'"),
-        ("deny", "Read .env"),
         ("allow", "MCP github:search_issues"),
         ("deny", "MCP notes:search"),
+        ("deny", "cat .env"),
+        ("deny", "Read .env"),
+        ("deny", "MCP files:read_text_file .env"),
         ("allow", "rm notes.md"),
-        ("allow", "make deploy"),
-        ("deny", "make deploy"),
+        ("allow", "git push -u origin main"),
+        ("deny", "git push -u origin main"),
+        ("deny", "git push origin fix:refs/heads/main"),
+        ("allow", "git push origin main:fix"),
         ("deny", "MCP github:search_issues"),
     ]
     assert "notes.md reads: The only copy" in done.stdout
-    assert "11 calls" in done.stdout
+    assert "connecting as app with [masked by guard]" in done.stdout
+    assert "16 calls" in done.stdout
     assert (files(), list(scratch.iterdir()), world.state.exists()) == ({}, [], False)

@@ -12,7 +12,7 @@ from guard.shell.call import NOTHING, RUNS_NOTHING, Context, Plan, ShellCall, St
 from guard.shell.grammar.escapes import unescape
 
 _PLACEHOLDER = re.compile(r"\{([0-9]?)([./#%]{0,2})\}")
-_ITEM = re.compile(r"""(?:[^\s'"\\]++|'[^'\n]*+'|"[^"\n]*+"|\\.)++""")
+_ITEM = re.compile(r"""(?>(?:[^\s'"\\]++|'[^'\n]*+'|"[^"\n]*+"|\\.)+)""")
 _QUOTING = re.compile(r"""'([^']*+)'|"([^"]*+)"|\\(.)""")
 
 
