@@ -7,6 +7,9 @@ import sys
 
 import pytest
 
+from guard.model import GuardError
+from guard.policy.pins import Pin
+from guard.scan.lock import write_pins
 from tests.scan.servers import corpus, written
 
 # Serves the tools and prompts in the file beside it, and notes each call.
@@ -193,15 +196,11 @@ def test_a_lock_with_the_first_releases_infinity_opens(world, notes):
     assert world.guard("verify").returncode == 0
 
 
-def test_a_lock_that_would_be_too_large_to_read_is_not_written(world, notes):
-    nested = [0] * 300_000
-    for _ in range(120):
-        nested = [nested]
-    world.write("exposed.json", json.dumps({"tools": [{**LIST, "inputSchema": {"default": nested}}]}))
-    done = world.guard("pin", "notes")
-    assert done.returncode == 2
-    assert "larger than the limit" in done.stderr
-    assert not (world.project / "policy/mcp-lock.json").exists()
+def test_a_lock_that_would_be_too_large_to_read_is_not_written(tmp_path):
+    pin = Pin(fingerprint="exec:notes", instructions="é" * (11 << 20), tools={})
+    with pytest.raises(GuardError, match="larger than the limit"):
+        write_pins(tmp_path / "lock.json", {"notes": pin})
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_all_servers_are_read_in_each_others_light_and_a_broken_one_stops_none(world, notes):
