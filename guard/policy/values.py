@@ -123,7 +123,7 @@ def path_is(
 
     if isinstance(path := effect.path, Unknown):
         if path.start and covers(f"{path.start}*", is_dir=False):
-            return YES
+            return YES if quantifier is any_of else MAYBE  # the rest may lead out of an exempt folder
         return MAYBE if patterns.may_cover(path.start, bases, anywhere=anywhere) else NO
     if effect.extent in (Extent.CONTENTS, Extent.PART):
         return quantifier(covers(f"{path.rstrip('/')}/{name}", is_dir=True) for name in effect.names or ["*"])

@@ -163,6 +163,7 @@ def test_a_condition_holds_if_all_its_fields_do(condition, effect, truth):
         ({"options": {"--env": "dev"}}, run("x --env dev --env prod"), YES, NO),
         ({"options": {"-n": True}}, run("x -name"), YES, NO),
         ({"path": "docs/"}, FileEffect("write", "/h/p/Docs/a"), YES, NO),
+        ({"path": "~/.cache/**"}, FileEffect("delete", starting("/h/.cache/")), YES, MAYBE),
         ({"path": "*.o"}, FileEffect("delete", "/h/p", Extent.PART, names=("*.o", "*.c")), YES, NO),
     ],
 )
