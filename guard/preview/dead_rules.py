@@ -17,9 +17,9 @@ from guard.preview.remarks import About
 from guard.programs import catalogue
 
 _VERSIONED = re.compile(r"[=<>~^ ]|.@")
+_REGEX = re.compile(r"^\^|\$$|\\\.|\|")
 _BESIDES_RUNS: Mapping[str, tuple[EffectKind, ...]] = {
     **dict.fromkeys((RuleId.GIT_FORCE_PUSH, RuleId.GIT_SKIP_HOOKS, RuleId.GIT_DISCARD), ("push",)),
-    **dict.fromkeys((RuleId.NET_PIPE_TO_SHELL, RuleId.INFRA_DESTROY), ("request",)),
     RuleId.DB_DESTROY: ("sql",),
     RuleId.MCP_DESTRUCTIVE: ("call", "sql"),
     RuleId.RELEASE_PUBLISH: ("push",),
@@ -55,6 +55,9 @@ def _flaws(matcher: Matcher) -> Iterator[tuple[str, str]]:
 
 def _misspelt(matcher: Matcher) -> Iterator[tuple[str, str]]:
     condition, texts = matcher.condition, matcher.texts_by_field
+    for field in texts:
+        for text in filter(_REGEX.search, matcher.fields[field]):
+            yield field, f"{quote(text)} is read as text with * and ?, not as a regular expression; a list means any"
     for host in texts.get("host", ()):
         if "/" in host or re.fullmatch(r"[^:]*:[\d*]+", host):
             yield "host", f'a host has no scheme, port or path, and {quote(host)} does; use "url" for those'
