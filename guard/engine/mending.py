@@ -8,6 +8,7 @@ from dataclasses import replace
 from guard.effects import FileEffect, ToolCall
 from guard.engine import protected
 from guard.model import Action, Decision, Fetch, GuardError, Match, RuleId, Shell, Verdict, WebSearch, Write, refusal
+from guard.policy.admission import NOT_APPROVED
 from guard.policy.layers import Layer, Policy
 from guard.policy.lookup import load_layers, policy_sources
 from guard.project.snapshot import Snapshot
@@ -20,6 +21,7 @@ _ABOUT_THE_FILE = (RuleId.GUARD_TAMPER, RuleId.FS_OUTSIDE)
 """The rules that would stop a change to a policy file for what it is."""
 _BIN_FOLDERS = ("", "/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin")
 _HARMLESS = frozenset("cd pwd echo printf true : cat head tail nl wc grep jq".split())
+_PAGERS = ("less", "more", "bat")
 _EDITORS = frozenset("sed perl tee cp mv".split())
 _PRINTS_LINES = re.compile(r"\d+(,(\d+|\$))?p")
 _ASSIGNMENT = re.compile(r"(?:^|[\s;&|(])\w+\+?=|\bPATH\b")
@@ -44,8 +46,8 @@ def decide_while_broken(action: Action, snapshot: Snapshot, decide: Callable[[Ac
     decision = decide(action, rest)
     files = decision.effects.files
     touches = _shell_verdict(action, files, broken, snapshot) if isinstance(action, Shell) else _tool(decision, broken)
-    if touches is Verdict.DENY:
-        return refused
+    if touches is Verdict.DENY or (decision.verdict is Verdict.DENY and NOT_APPROVED in decision.rules):
+        return refused  # the broken file may be the one that lists the server
     if touches is Verdict.ALLOW:
         return decision
     # A link could pass another protected file off as the policy.
@@ -129,7 +131,8 @@ def _command_verdict(command: Command, broken: Collection[str], *, edits: bool) 
     prints_lines = (
         command.name == "sed" and len(args) in (2, 3) and args[0] == "-n" and _PRINTS_LINES.fullmatch(args[1])
     )
-    if command.name in _HARMLESS or (prints_lines and not args[-1].startswith("-")):
+    pages = command.name in _PAGERS and not any(arg.startswith(("-", "+")) for arg in args)
+    if command.name in _HARMLESS or pages or (prints_lines and not args[-1].startswith("-")):
         return Verdict.ALLOW
     return Verdict.ASK if edits and command.name in _EDITORS else Verdict.DENY
 

@@ -88,7 +88,7 @@ class Store:
             missing = "no call has had anything saved in this project; guard undo lists the checkpoints"
         else:
             found = (record for record in self.records() if str(record.number) == name)
-            missing = f'there is no save "{name}"; guard undo lists them'
+            missing = f'there is no save "{name}"; guard undo lists them, and guard undo ID PATH restores one file'
         if record := next(found, None):
             return record.read()
         raise GuardError(missing)

@@ -18,6 +18,7 @@ COMMANDS = {
         f"sed -n 1,20p {FILE}",
         f"grep -n '<<<' {FILE} || echo none",
         f"jq . < {FILE}",
+        f"less {FILE}",
         "guard doctor; guard status",
         "guard explain 'rm -rf /' && guard test",
     ],
@@ -59,6 +60,7 @@ COMMANDS = {
         f"cat {FILE} $OTHER",
         "git status; grep -r password",
         f"cat {FILE} | sh",
+        f"less '+!npm test' {FILE}",
         f"sed 'e npm test' {FILE}",
         f"sed -i s/a/b/ {FILE} README.md",
         f"npm test > {FILE}",
@@ -90,6 +92,10 @@ def test_file_tools_reach_that_file_and_no_other(world, broken):
     others = Delete(broken), Read(readme), Write(readme), Fetch("https://example.com/"), McpCall("docs", "search")
     assert verdicts(world, Read(broken), Write(broken, "{}"), *others) == ["allow", "ask", *["deny"] * 5]
     assert f"{FILE}:1" in judged(world, Write(broken)).reason
+
+
+def test_a_server_that_only_the_broken_file_may_list_is_refused_for_that_file(world, broken):
+    assert judged(world, McpCall("fs", "read_file", {"path": broken})).rules == ["policy.broken"]
 
 
 def test_the_valid_files_still_judge(world, broken):
