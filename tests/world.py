@@ -126,7 +126,7 @@ class World:
 
     @property
     def pid(self):
-        found = control.contact(self.home)
+        found = next(control.contacts(self.home), None)
         return found and found.pid
 
     def records(self, event=None):

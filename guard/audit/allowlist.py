@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 
 from guard.configs.server import Server
-from guard.findings import Flaw
+from guard.findings import Defect
 from guard.findings.audit import NOT_APPROVED
 from guard.model import MAX_POLICY, Finding, GuardError
 from guard.policy.admission import Objection, objection
@@ -36,7 +36,7 @@ def unlisted(server: Server, policy: Policy, allowlist: Allowlist | None, today:
     """At most one finding. An entry that starts nothing, such as `{"enabled": false}`, needs no approval."""
     for entries, where in _lists(server, policy, allowlist) if server.command or server.url else ():
         if found := objection(entries, server, today):
-            return [server.finding(Flaw(NOT_APPROVED, _problem(found, server, where)))]
+            return [server.finding(Defect(NOT_APPROVED, _problem(found, server, where)))]
     return []
 
 

@@ -16,7 +16,7 @@ from guard.configs.launch import Launch, split_command
 from guard.configs.packages import Package
 from guard.configs.server import Server
 from guard.configs.variables import with_defaults, with_folders
-from guard.findings import Flaw
+from guard.findings import Defect
 from guard.findings import audit as rules
 from guard.jsonc import table
 from guard.model import Finding, GuardError, Severity
@@ -49,7 +49,7 @@ def check_server(server: Server, home: str, policy: Policy, accepted: Collection
     return [server.finding(flaw) for flaw in {(flaw.rule, flaw.message): flaw for flaw in flaws}.values()]
 
 
-def _literal_secrets(server: Server) -> Iterator[Flaw]:
+def _literal_secrets(server: Server) -> Iterator[Defect]:
     severity = None if server.scope == "project" else Severity.MEDIUM
     named = {"env": server.env.items(), "header": server.headers.items(), "setting": server.settings}
     for part, pairs in named.items():
@@ -58,20 +58,20 @@ def _literal_secrets(server: Server) -> Iterator[Flaw]:
             # In `${DB_PASS:-root}`, one plain word is a stand-in for the real value.
             if found and not (f":-{found.value}}}" in value and found.value.isalpha() and found.value.islower()):
                 key = name.rpartition(".")[2] if part == "setting" else name
-                yield Flaw(rules.SECRET, f"{part} {quoted(name)} holds a literal secret", key, severity)
+                yield Defect(rules.SECRET, f"{part} {quoted(name)} holds a literal secret", key, severity)
     lines = {"the command line": (server.command, *server.args), "the URL": [server.url], "the helper": [server.helper]}
     for part, words in lines.items():
         seen: list[str] = []
         for found in secrets_in_words([with_defaults(word or "") for word in words]):
             if not any(found.value in other or other in found.value for other in seen):
                 label = shorten(mask_words([found.label])[0], 60)
-                yield Flaw(rules.SECRET, f"{part} holds a literal secret ({label})", found.value, severity)
+                yield Defect(rules.SECRET, f"{part} holds a literal secret ({label})", found.value, severity)
             seen.append(found.value)
 
 
-def _unpinned(server: Server) -> Iterator[Flaw]:
+def _unpinned(server: Server) -> Iterator[Defect]:
     for package in (package for launch in server.launches for package in floating(launch, server.base)):
-        yield Flaw(rules.UNPINNED, f"{quoted(package.spec)} is not pinned to one version", package.spec)
+        yield Defect(rules.UNPINNED, f"{quoted(package.spec)} is not pinned to one version", package.spec)
 
 
 def floating(launch: Launch, base: str | None) -> list[Package]:
@@ -95,35 +95,35 @@ def _is_installed(name: str, launch: Launch, folder: str | None) -> bool:
     return launch.has("--no", "--no-install", "--offline")
 
 
-def _cleartext(server: Server) -> Iterator[Flaw]:
+def _cleartext(server: Server) -> Iterator[Defect]:
     for endpoint in server.endpoints:
         if endpoint.cleartext and endpoint.remote:
-            yield Flaw(rules.CLEARTEXT, f"traffic to {quoted(endpoint.host)} is not encrypted", endpoint.url)
+            yield Defect(rules.CLEARTEXT, f"traffic to {quoted(endpoint.host)} is not encrypted", endpoint.url)
 
 
-def _inline_code(server: Server) -> Iterator[Flaw]:
+def _inline_code(server: Server) -> Iterator[Defect]:
     if launch := next((launch for launch in server.launches if launch.inline), None):
         downloads = any(step.program in _DOWNLOADERS for step in launch.inner)
         what = "an inline script that downloads" if downloads else "an inline script"
         # The digest makes a changed script a new finding for `--baseline`, without showing what it holds.
         message = f"{quoted(launch.command)} runs {what} (digest {of_script(launch)[:16]})"
-        yield Flaw(rules.INLINE, message, max(launch.args, key=len, default=""))
+        yield Defect(rules.INLINE, message, max(launch.args, key=len, default=""))
         return
     for launch in server.launches:
         if (commands := hidden_script(launch)) is not None:
             is_remote = bool(commands) and all(command.remote for command in commands)
             message = f"{quoted(launch.command)} hands an inline script to a shell (digest {of_script(launch)[:16]})"
-            yield Flaw(
+            yield Defect(
                 rules.INLINE, message, max(launch.args, key=len, default=""), Severity.MEDIUM if is_remote else None
             )
 
 
-def _bare_shell(server: Server) -> Iterator[Flaw]:
+def _bare_shell(server: Server) -> Iterator[Defect]:
     if name := server.command and bare_program((*split_command(server.command), *server.args)):
-        yield Flaw(rules.BARE_SHELL, f"{quoted(name)} is given no script, so it runs what the client sends", name)
+        yield Defect(rules.BARE_SHELL, f"{quoted(name)} is given no script, so it runs what the client sends", name)
 
 
-def _no_authentication(server: Server) -> Iterator[Flaw]:
+def _no_authentication(server: Server) -> Iterator[Defect]:
     bridged = [word for launch in server.launches if launch.urls for word in (*launch.rest, *server.env, *launch.env)]
     for endpoint in (endpoint for endpoint in server.endpoints if endpoint.remote):
         _, _, path = endpoint.url.partition(endpoint.host)
@@ -132,26 +132,26 @@ def _no_authentication(server: Server) -> Iterator[Flaw]:
         in_url = without_userinfo(endpoint.url) != endpoint.url or any(secrets_in_words([endpoint.url]))
         named = any(names_a_credential(name) or "oauth" in name_words(name) for name in names)
         if not (server.signs_in or server.helper or in_url or named):
-            yield Flaw(
+            yield Defect(
                 rules.NO_AUTHENTICATION, f"the entry shows no authentication for {quoted(endpoint.host)}", endpoint.url
             )
 
 
-def _unsafe_environment(server: Server, accepted: Collection[str]) -> Iterator[Flaw]:
+def _unsafe_environment(server: Server, accepted: Collection[str]) -> Iterator[Defect]:
     for env in server.env, *(launch.env for launch in server.launches):
         for hazard in unsafe_variables(env):
             if hazard.subject not in accepted and f"{hazard.subject}={env[hazard.subject]}" not in accepted:
-                yield Flaw(rules.ENVIRONMENT, shorten(hazard.message, 200), hazard.subject)
+                yield Defect(rules.ENVIRONMENT, shorten(hazard.message, 200), hazard.subject)
 
 
-def _self_approval(server: Server) -> Iterator[Flaw]:
+def _self_approval(server: Server) -> Iterator[Defect]:
     if server.approves and server.scope == "project":
-        yield Flaw(
+        yield Defect(
             rules.SELF_APPROVAL, f'"{server.approves}" lets its tools run without a confirmation', server.approves
         )
 
 
-def _unsafe_launch(server: Server, accepted: Collection[str]) -> Iterator[Flaw]:
+def _unsafe_launch(server: Server, accepted: Collection[str]) -> Iterator[Defect]:
     hazards = list(unsafe_words(server.command, server.args)) if server.command else []
     kinds = {hazard.rule for hazard in hazards}
     for launch in server.launches:
@@ -159,7 +159,7 @@ def _unsafe_launch(server: Server, accepted: Collection[str]) -> Iterator[Flaw]:
     return (replace(hazard, rule=rules.UNSAFE_LAUNCH) for hazard in hazards if hazard.subject not in accepted)
 
 
-def _repository_program(server: Server) -> Iterator[Flaw]:
+def _repository_program(server: Server) -> Iterator[Defect]:
     if server.scope != "project" or not server.base or not server.launch:
         return
     base = server.base
@@ -174,7 +174,7 @@ def _repository_program(server: Server) -> Iterator[Flaw]:
             path = os.path.normpath(within(folder, written))
             relative = path.removeprefix(f"{base}/")
             if relative != path and _INSTALLED.isdisjoint(relative.split("/")) and os.path.isfile(path):
-                yield Flaw(
+                yield Defect(
                     rules.IN_REPOSITORY, f"it runs {quoted(relative)}, which anyone who can commit may change", written
                 )
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from guard.configs.launch import Launch
 from guard.configs.server import Server
 from guard.configs.variables import with_defaults, with_folders
-from guard.findings import Flaw
+from guard.findings import Defect
 from guard.findings.audit import EXPOSED, PRIVILEGED
 from guard.secrets import name_words
 
@@ -24,7 +24,7 @@ _HOST_NAMESPACES = ("--pid", "--ipc", "--userns", "--cgroupns", "--uts")
 _CAPABILITIES = frozenset("ALL SYS_ADMIN SYS_MODULE SYS_RAWIO DAC_READ_SEARCH".split())
 
 
-def exposed_folders(server: Server, home: str) -> Iterator[Flaw]:
+def exposed_folders(server: Server, home: str) -> Iterator[Defect]:
     for written in _folders(server):
         filled = with_folders(with_defaults(written), home=home, workspace=server.base or ".").replace("\\", "/")
         if filled.startswith("..") and server.base:
@@ -33,9 +33,9 @@ def exposed_folders(server: Server, home: str) -> Iterator[Flaw]:
         if path == server.base:
             continue
         if _ROOT.fullmatch(path.lower()):
-            yield Flaw(EXPOSED, "it is given the whole file system", written)
+            yield Defect(EXPOSED, "it is given the whole file system", written)
         elif path == home or _HOME.fullmatch(path.lower()):
-            yield Flaw(EXPOSED, "it is given a whole home directory", written)
+            yield Defect(EXPOSED, "it is given a whole home directory", written)
 
 
 def _folders(server: Server) -> Iterator[str]:
@@ -65,14 +65,16 @@ def _mounts(launch: Launch) -> Iterator[str]:
         yield from (value for key, _, value in fields if key.lower() in ("src", "source"))
 
 
-def host_privileges(server: Server) -> Iterator[Flaw]:
+def host_privileges(server: Server) -> Iterator[Defect]:
     for launch in (launch for launch in server.launches if launch.in_container):
         for option, value in launch.options:
             if _lifts_isolation(option, value):
-                yield Flaw(PRIVILEGED, f"{option} gives the container the host's privileges", option)
+                yield Defect(PRIVILEGED, f"{option} gives the container the host's privileges", option)
         for source in map(with_defaults, _mounts(launch)):
             if source.endswith(_SOCKETS) or posixpath.normpath(source) in _SOCKET_FOLDERS:
-                yield Flaw(PRIVILEGED, "the container engine's socket is mounted, which gives root on the host", source)
+                yield Defect(
+                    PRIVILEGED, "the container engine's socket is mounted, which gives root on the host", source
+                )
 
 
 def _lifts_isolation(option: str, value: str | None) -> bool:

@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from guard import __version__
 from guard.model import Finding, FindingRule, Severity
-from guard.text import printable
+from guard.text import counted, printable
 
 
 class ReportFormat(StrEnum):
@@ -72,10 +72,6 @@ def as_json(finding: Finding) -> dict[str, object]:
         "message": finding.message,
         "remedy": finding.remedy,
     }
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def _subject(finding: Finding) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from guard.configs.server import Server
 from guard.configs.variables import REFERENCE, names_in
-from guard.findings import Flaw
+from guard.findings import Defect
 from guard.findings import audit as rules
 from guard.model import Severity
 from guard.policy.layers import Policy
@@ -69,14 +69,14 @@ def is_trusted(host: str, policy: Policy) -> bool | None:
     return all(lies_in(host, domains) for domains in lists) if lists else None
 
 
-def untrusted_hosts(server: Server, policy: Policy) -> Iterator[Flaw]:
+def untrusted_hosts(server: Server, policy: Policy) -> Iterator[Defect]:
     for endpoint in server.endpoints:
         # A host from a variable may be any host.
         if (endpoint.remote or REFERENCE.search(endpoint.host)) and is_trusted(endpoint.host, policy) is False:
-            yield Flaw(rules.UNTRUSTED, f"{quoted(endpoint.host)} is not in a trusted domain", endpoint.url)
+            yield Defect(rules.UNTRUSTED, f"{quoted(endpoint.host)} is not in a trusted domain", endpoint.url)
 
 
-def stray_credentials(server: Server, policy: Policy) -> Iterator[Flaw]:
+def stray_credentials(server: Server, policy: Policy) -> Iterator[Defect]:
     """In a user's own file, the user chose to send it."""
     hosts = [each.host for each in server.endpoints if each.remote and not is_trusted(each.host, policy)]
     for name in _sent_variables(server) if hosts else ():
@@ -84,7 +84,9 @@ def stray_credentials(server: Server, policy: Policy) -> Iterator[Flaw]:
             if any(fnmatchcase(name.upper(), pattern) for pattern in issuer.variables.split()):
                 severity = Severity.MEDIUM if issuer.self_hosted or server.scope != "project" else None
                 for host in (host for host in hosts if not lies_in(host, issuer.domains.split())):
-                    yield Flaw(rules.CLOUD_CREDENTIAL, f"{shorten(name, 60)} is sent to {quoted(host)}", name, severity)
+                    yield Defect(
+                        rules.CLOUD_CREDENTIAL, f"{shorten(name, 60)} is sent to {quoted(host)}", name, severity
+                    )
 
 
 def _sent_variables(server: Server) -> list[str]:

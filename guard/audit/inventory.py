@@ -4,19 +4,19 @@ import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from guard.agents.client import UserFiles
+from guard.agents.client import Store, UserFiles
 from guard.audit.tree import relative
 from guard.configs.discover import HOOK_FILES, search
 from guard.configs.launch import split_command
 from guard.configs.server import Server
 from guard.configs.settings import Hook, read_settings
-from guard.configs.trust import TRUST_CLIENTS, Start, Store, read_trust, starts_unasked, user_files
+from guard.configs.trust import TRUST_CLIENTS, Start, read_trust, starts_unasked, user_files
 from guard.programs.secrets import redact_words
 from guard.secrets import MASK
 
 
 @dataclass(frozen=True)
-class Declared:
+class ListedServer:
     name: str
     client: str
     clients: tuple[str, ...]
@@ -39,7 +39,7 @@ class Declared:
 @dataclass(frozen=True)
 class Inventory:
     files: int
-    servers: Sequence[Declared]
+    servers: Sequence[ListedServer]
     hooks: Sequence[Hook]
     errors: Sequence[str]
     notes: Sequence[str]
@@ -71,9 +71,9 @@ def command_line(server: Server) -> str | None:
     return " ".join(word if word == MASK else shlex.quote(word) for word in words)
 
 
-def _declared(server: Server, stores: Sequence[Store], user: UserFiles, top: str) -> Declared:
+def _declared(server: Server, stores: Sequence[Store], user: UserFiles, top: str) -> ListedServer:
     trusting = (store.trusts(server.base) for store in stores if store.client == server.client and server.base)
-    return Declared(
+    return ListedServer(
         server.name,
         server.client,
         server.readers,

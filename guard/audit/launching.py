@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from guard.configs.variables import with_defaults
-from guard.findings import Flaw
+from guard.findings import Defect
 from guard.findings.launch import CONTROL, ENVIRONMENT, SHELL, TRAVERSAL
 from guard.secrets import name_words
 
@@ -64,15 +64,15 @@ _NEGATIONS = frozenset("no skip disable ignore insecure".split())
 _METACHARACTERS = ("&", "|", "<", ">", "$(", "`", "; ")
 
 
-def unsafe_variables(env: Mapping[str, str]) -> Iterator[Flaw]:
+def unsafe_variables(env: Mapping[str, str]) -> Iterator[Defect]:
     """MCP008: the variables that inject code or turn TLS checks off."""
     for name, written in env.items():
         upper, value = name.upper(), with_defaults(written)
         injects = _INJECTING.get(upper)
         if (injects and injects(value)) or upper.startswith("BASH_FUNC_"):
-            yield Flaw(ENVIRONMENT, f"{name} makes the server load other code before its own", name)
+            yield Defect(ENVIRONMENT, f"{name} makes the server load other code before its own", name)
         elif _turns_tls_off(upper, value.strip().lower()):
-            yield Flaw(ENVIRONMENT, f"{name} turns off the checking of TLS certificates", name)
+            yield Defect(ENVIRONMENT, f"{name} turns off the checking of TLS certificates", name)
 
 
 def _turns_tls_off(name: str, value: str) -> bool:
@@ -88,18 +88,18 @@ def _turns_tls_off(name: str, value: str) -> bool:
     return value in _NO and is_check
 
 
-def unsafe_words(command: str, args: Sequence[str]) -> Iterator[Flaw]:
+def unsafe_words(command: str, args: Sequence[str]) -> Iterator[Defect]:
     """MCP012: what is unsafe in the command and its arguments."""
     if ".." in command.replace("\\", "/").split("/"):
-        yield Flaw(TRAVERSAL, 'the command climbs out of its folder with ".."', command)
+        yield Defect(TRAVERSAL, 'the command climbs out of its folder with ".."', command)
     # Windows runs a batch file through cmd.exe, which parses the arguments again.
     is_batch = command.rstrip(". ").lower().endswith((".cmd", ".bat"))
     for position, word in enumerate((command, *args)):
         label = f"argument {position}" if position else "the command"
         if any(c in word for c in "\0\n\r"):
-            yield Flaw(CONTROL, f"{label} holds a {'NUL byte' if chr(0) in word else 'line break'}", word)
+            yield Defect(CONTROL, f"{label} holds a {'NUL byte' if chr(0) in word else 'line break'}", word)
         elif position and is_batch and (found := _metacharacter(word)):
-            yield Flaw(SHELL, f'{label} gives "{found}" to a batch file, which reads it as syntax', word)
+            yield Defect(SHELL, f'{label} gives "{found}" to a batch file, which reads it as syntax', word)
 
 
 def _metacharacter(word: str) -> str | None:

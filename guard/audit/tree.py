@@ -8,18 +8,19 @@ from datetime import date
 from guard.audit.allowlist import Allowlist, unlisted
 from guard.audit.baseline import in_baseline
 from guard.audit.configs import audit_approvals, audit_server, personal_servers
-from guard.audit.formats import Report, counted
+from guard.audit.formats import Report
 from guard.audit.hosts import quoted
 from guard.audit.settings import RunsDownload, audit_settings
 from guard.audit.waivers import sift
 from guard.configs.clients import title_of
-from guard.configs.discover import Found, search
+from guard.configs.discover import FoundConfigs, search
 from guard.configs.files import DISK, Tree
 from guard.configs.server import Server
 from guard.configs.settings import Settings, read_settings
 from guard.model import Finding
 from guard.policy.layers import Policy
 from guard.repository import find_repository
+from guard.text import counted
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Reading:
     """The files of one tree."""
 
     tree: Tree
-    found: Found
+    found: FoundConfigs
     settings: Sequence[Settings]
 
     @classmethod

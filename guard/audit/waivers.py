@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
 
-from guard.audit.formats import as_json, counted
+from guard.audit.formats import as_json
 from guard.model import Finding
 from guard.policy.layers import Policy
 from guard.policy.schema import is_current
+from guard.text import counted
 
 
 @dataclass(frozen=True)

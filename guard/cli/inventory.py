@@ -10,13 +10,12 @@ import typer
 
 from guard import state
 from guard.agents.command import COMMAND, OPTIONAL_COMMAND
-from guard.audit.formats import counted
-from guard.audit.inventory import Declared, Inventory, take_inventory
+from guard.audit.inventory import Inventory, ListedServer, take_inventory
 from guard.cli.output import Format, FormatOption, print_json
 from guard.configs.clients import title_of
 from guard.model import GuardError
 from guard.project.locate import find_project
-from guard.text import printable
+from guard.text import counted, printable
 
 _TRUST = {True: "already trusts this folder", False: "does not trust this folder yet", None: "folder trust unknown"}
 _STARTS = {"yes": "unasked in {}", "headless": "unasked in a headless {}", "no": "not without a question in {}"}
@@ -71,7 +70,7 @@ def _lines(inventory: Inventory) -> Iterator[str]:
     yield f"Read {counted(inventory.files, 'file')}: {found}."
 
 
-def _server_lines(server: Declared) -> Iterator[str]:
+def _server_lines(server: ListedServer) -> Iterator[str]:
     yield f"  {server.name}{'  (disabled)' if server.disabled else ''}"
     starts = [_STARTS[how].format(title_of(client)) for client, how in server.starts.items() if how in _STARTS]
     rows = {

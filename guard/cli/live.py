@@ -22,10 +22,10 @@ from guard.policy.pins import valid_json
 from guard.project.locate import current_project
 from guard.project.snapshot import load_policy
 from guard.scan import target as targets
-from guard.scan.endpoint import Command
+from guard.scan.endpoint import Stdio
 from guard.scan.lock import known_tools
-from guard.scan.settings import Engine, Outcome, Settings
-from guard.scan.target import Declared, Extras, Target
+from guard.scan.settings import Engine, Outcome, ScanOptions
+from guard.scan.target import DeclaredServers, Extras, ScanTarget
 from guard.text import printable, shorten
 
 Words = Annotated[list[str] | None, typer.Argument(metavar="[NAME…] [-- COMMAND…]", show_default=False)]
@@ -69,10 +69,10 @@ class Choice:
         return list(dict.fromkeys(words[: len(words) - len(self._command)]))
 
     @cached_property
-    def declared(self) -> Declared:
-        return Declared.load(current_project(), self.config, self.client)
+    def declared(self) -> DeclaredServers:
+        return DeclaredServers.load(current_project(), self.config, self.client)
 
-    def given(self, *, needs_name: bool) -> Target | None:
+    def given(self, *, needs_name: bool) -> ScanTarget | None:
         """The server given as a command or a URL."""
         if sum(map(bool, (self.names, self._command, self.url))) > 1:
             raise GuardError("give configured names, or --url, or a command after --, but only one of them")
@@ -86,10 +86,10 @@ class Choice:
             return targets.of_url(self.name, self.url, self._extras)
         return targets.of_command(self.name, self._command, self._extras)
 
-    def configured(self, name: str) -> Target:
+    def configured(self, name: str) -> ScanTarget:
         return self.declared.target(name, self._extras)
 
-    def reachable(self, names: Sequence[str]) -> tuple[list[Target], list[str]]:
+    def reachable(self, names: Sequence[str]) -> tuple[list[ScanTarget], list[str]]:
         """Those of the configured servers whose entries can be used, and what is wrong with the others."""
         found, errors = [], []
         for name in names:
@@ -118,7 +118,7 @@ class Choice:
         return Extras(env, headers)
 
 
-def visit(chosen: Sequence[Target], settings: Settings) -> list[Outcome]:
+def visit(chosen: Sequence[ScanTarget], settings: ScanOptions) -> list[Outcome]:
     """Say what is about to run, then scan it, with progress at a terminal."""
     for option, given in ("--mount", settings.mounts), ("--engine", settings.engine), ("--image", settings.image):
         if given and not settings.sandbox:
@@ -132,7 +132,7 @@ def visit(chosen: Sequence[Target], settings: Settings) -> list[Outcome]:
             f'this needs the MCP SDK 2.4, which is the extra "scan" ({error}). In guard\'s source folder, run: '
             "pip install '.[scan]' (or: uv tool install --force '.[scan]')"
         ) from None
-    for name in (target.name for target in chosen if isinstance(target.endpoint, Command) and not settings.sandbox):
+    for name in (target.name for target in chosen if isinstance(target.endpoint, Stdio) and not settings.sandbox):
         warn(f'the code of "{name}" runs on this machine, unsandboxed and as you. --sandbox would confine it.')
     settings = replace(settings, known_tools=known_tools(current_project()))
     with _progress() as progress:

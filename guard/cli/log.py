@@ -17,12 +17,11 @@ from guard.cli.logs import AllProjectsOption, LogOption, MoreLogs, SinceOption, 
 from guard.cli.output import Format, FormatOption, console, print_json, warn
 from guard.cli.tables import COLOURS
 from guard.journal.entries import VerdictEntry, subject
-from guard.journal.reader import counted
 from guard.journal.recent import Recent, Shown, Tail
 from guard.journal.times import parse_since, stamp
 from guard.journal.verify import Chains, Verification
 from guard.model import GuardError
-from guard.text import printable
+from guard.text import counted, printable
 
 
 def command(

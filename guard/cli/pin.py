@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from guard.audit.formats import FailOn, Report, ReportFormat, counted
+from guard.audit.formats import FailOn, Report, ReportFormat
 from guard.cli import live
 from guard.model import GuardError
 from guard.policy.pins import read_pins
@@ -13,7 +13,8 @@ from guard.project.locate import current_project
 from guard.scan import lock
 from guard.scan.limits import TIMEOUT
 from guard.scan.pinning import pin_of
-from guard.scan.settings import Settings
+from guard.scan.settings import ScanOptions
+from guard.text import counted
 
 
 def command(
@@ -50,7 +51,7 @@ def command(
     targets = [given] if given else [choice.configured(name) for name in names]
     if not targets:
         raise GuardError("the project's configs declare no server" if every else "name a server, or give --all")
-    outcomes = live.visit(targets, Settings(timeout, sandbox, tuple(mount or ()), engine=engine, image=image))
+    outcomes = live.visit(targets, ScanOptions(timeout, sandbox, tuple(mount or ()), engine=engine, image=image))
     pins, notes = {}, [note for outcome in outcomes for note in outcome.notes]
     for outcome in outcomes:
         if outcome.errors:

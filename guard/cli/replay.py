@@ -9,13 +9,12 @@ import typer
 from guard.cli.logs import LogOption, MoreLogs, SinceOption, chosen_logs, reading
 from guard.cli.output import Format, FormatOption, console, print_json, warn
 from guard.cli.tables import print_table
-from guard.journal.reader import counted
 from guard.journal.replay import Replay, replay
 from guard.journal.report.tables import Column, Table
 from guard.journal.times import parse_since
 from guard.preview.draft import load_draft
 from guard.project.locate import current_project
-from guard.text import printable
+from guard.text import counted, printable
 
 _COLUMNS = Column("Calls", "number"), Column("Was", "status"), Column("Rule"), Column("Action", "code")
 _TITLES = {"deny": "Would be denied", "ask": "Would ask", "allow": "Would pass"}

@@ -6,14 +6,15 @@ from typing import Annotated
 
 import typer
 
-from guard.audit.formats import FailOn, Report, ReportFormat, counted
+from guard.audit.formats import FailOn, Report, ReportFormat
 from guard.cli import live
 from guard.model import GuardError
 from guard.scan.arguments import read_calls
 from guard.scan.details import details
 from guard.scan.limits import TIMEOUT
 from guard.scan.listing import Kind
-from guard.scan.settings import Outcome, Settings
+from guard.scan.settings import Outcome, ScanOptions
+from guard.text import counted
 
 
 def command(
@@ -66,7 +67,7 @@ def command(
         raise GuardError("--calls needs --sandbox, or --unsafe-host-calls to make them for real")
     if keep_trace and not sandbox:
         raise GuardError("--keep-trace needs --sandbox")
-    settings = Settings(
+    settings = ScanOptions(
         timeout=timeout,
         sandbox=sandbox,
         mounts=tuple(mount or ()),

@@ -16,7 +16,7 @@ from guard.journal.times import parse_since
 _MAX_ROWS = 15
 
 
-class Format(StrEnum):
+class SummaryFormat(StrEnum):
     TEXT = "text"
     JSON = "json"
     MARKDOWN = "markdown"
@@ -28,7 +28,9 @@ def command(
     since: SinceOption = None,
     all_projects: AllProjectsOption = False,
     logs: LogOption = None,
-    form: Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print it.")] = Format.TEXT,
+    form: Annotated[
+        SummaryFormat, typer.Option("--format", case_sensitive=False, help="How to print it.")
+    ] = SummaryFormat.TEXT,
 ) -> int:
     """Report what the agents did in this project, what was stopped, and whether anything ran unguarded.
 
@@ -41,13 +43,13 @@ def command(
     with reading(chosen_logs(logs, more_logs, all_projects=all_projects)) as reader:
         summary = summarise(reader, start)
     match form:
-        case Format.TEXT:
+        case SummaryFormat.TEXT:
             _print_text(summary)
-        case Format.JSON:
+        case SummaryFormat.JSON:
             print_json(summary.as_json())
-        case Format.MARKDOWN:
+        case SummaryFormat.MARKDOWN:
             print(as_markdown(summary))
-        case Format.HTML:
+        case SummaryFormat.HTML:
             from guard.journal.report.html import as_html
 
             print(as_html(summary))

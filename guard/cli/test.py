@@ -6,13 +6,12 @@ from typing import Annotated
 import typer
 
 from guard.cli.output import Format, FormatOption, print_json
-from guard.journal.reader import counted
 from guard.preview.draft import load_draft
 from guard.preview.examples import count_examples, failing_examples
 from guard.preview.lint import lint
 from guard.project.locate import current_project
 from guard.project.snapshot import load_policy, load_snapshot
-from guard.text import printable
+from guard.text import counted, printable
 
 
 def command(

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from guard import state
+from guard.agents.client import Store
 from guard.cli.output import Format, FormatOption, print_json, warn
 from guard.configs.clients import title_of
-from guard.configs.trust import Store, read_trust
+from guard.configs.trust import read_trust
 from guard.text import printable
 
 _LABELS = {True: "trusted", False: "refused", None: ""}

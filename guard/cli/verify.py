@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from guard.audit.formats import FailOn, Report, ReportFormat, counted
+from guard.audit.formats import FailOn, Report, ReportFormat
 from guard.cli import live
 from guard.findings import scan as rules
 from guard.model import GuardError
@@ -12,8 +12,8 @@ from guard.policy.pins import read_pins
 from guard.project.locate import current_project
 from guard.scan import lock
 from guard.scan.limits import TIMEOUT
-from guard.scan.settings import Settings
-from guard.text import printable
+from guard.scan.settings import ScanOptions
+from guard.text import counted, printable
 
 
 def command(
@@ -53,10 +53,10 @@ def command(
     if missing := [name for name in names if name not in pins]:
         raise GuardError(f'"{missing[0]}" is not pinned in {paths[-1]}; pinned are: {", ".join(sorted(pins))}')
     unpinned = [name for name in choice.declared.names() if name not in pins] if every else []
-    changes = [lock.Change(rules.PIN_ADDED.finding(name, None, "the server has no pin"), ()) for name in unpinned]
+    changes = [lock.PinChange(rules.PIN_ADDED.finding(name, None, "the server has no pin"), ()) for name in unpinned]
     targets, errors = ([given], []) if given else choice.reachable(names)
     findings, notes = [], []
-    for outcome in live.visit(targets, Settings(timeout, sandbox, tuple(mount or ()), engine=engine, image=image)):
+    for outcome in live.visit(targets, ScanOptions(timeout, sandbox, tuple(mount or ()), engine=engine, image=image)):
         if changed := lock.changes(outcome, pins[outcome.target.name]):
             # What is as it was pinned has been reviewed, so the text rules speak only of a server that changed.
             findings += outcome.findings

@@ -24,7 +24,7 @@ _WITHOUT_SERVERS = STEERING.keys() - CONFIG_NAMES - SUBAGENTS.keys()
 
 
 @dataclass(frozen=True)
-class Found:
+class FoundConfigs:
     configs: Sequence[Config]
     places: Sequence[Place]
     """Where a project's hooks or settings may be. Most configs hold those too."""
@@ -32,7 +32,7 @@ class Found:
     """Folders that could not be searched."""
 
 
-def search(paths: Iterable[str], home: str, tree: Tree = DISK, *, include_user: bool = False) -> Found:
+def search(paths: Iterable[str], home: str, tree: Tree = DISK, *, include_user: bool = False) -> FoundConfigs:
     """Each of `paths` is a folder to search, or a file of any name."""
     places: dict[str, Place] = {}
     unlisted = []
@@ -49,7 +49,7 @@ def search(paths: Iterable[str], home: str, tree: Tree = DISK, *, include_user: 
             places |= {path: Place(path, client, "user", name) for path in tree.matching(home, name.split("/"))}
     declaring = (p for p in places.values() if p.name not in _WITHOUT_SERVERS)
     configs = [config for place in declaring if (config := read_config(place, tree=tree))]
-    return Found(configs, [place for place in places.values() if place.scope == "project"], unlisted)
+    return FoundConfigs(configs, [place for place in places.values() if place.scope == "project"], unlisted)
 
 
 def _name_of(path: str, tree: Tree) -> str:

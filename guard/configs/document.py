@@ -26,22 +26,22 @@ _PROSE = re.compile(r"""(?mi)^(?!mcp|hooks|permission|allowed)\w[\w -]*+:.*+(?>(
 
 
 @dataclass(frozen=True, eq=False)
-class Document:
+class Parsed:
     value: Json
     line: Callable[[KeyPath], int]
     """The line of the key or item at a path, or of the nearest one around it."""
 
 
-_EMPTY = Document({}, lambda _: 1)
+_EMPTY = Parsed({}, lambda _: 1)
 
 
-def load(path: str) -> Document | None:
+def load(path: str) -> Parsed | None:
     """None if there is no such file. One that cannot be read raises a `GuardError` that starts with `path`."""
     data = read_bytes(path, MAX_CONFIG)
     return None if data is None else parse(data, path)
 
 
-def parse(data: bytes, path: str) -> Document:
+def parse(data: bytes, path: str) -> Parsed:
     readers = {"toml": _toml, "yaml": _yaml, "yml": _yaml, "md": _front_matter, "env": _dotenv}
     try:
         return readers.get(path.rpartition(".")[2].lower(), _json)(data, path)
@@ -67,14 +67,14 @@ def leaves(value: Json) -> list[tuple[KeyPath, Json]]:
     return found
 
 
-def _json(data: bytes, path: str) -> Document:
+def _json(data: bytes, path: str) -> Parsed:
     try:
         value = orjson.loads(data)
     except orjson.JSONDecodeError:
         value = jsonc.parse(data, path).value
     if len(data) > _LARGE:
-        return Document(value, _LineSearch(data).line)
-    return Document(value, jsonc.Document(decode(data, path), value, has_duplicates=False).line)
+        return Parsed(value, _LineSearch(data).line)
+    return Parsed(value, jsonc.Document(decode(data, path), value, has_duplicates=False).line)
 
 
 class _LineSearch:
@@ -98,7 +98,7 @@ class _LineSearch:
         return self._found[path]
 
 
-def _toml(data: bytes, path: str) -> Document:
+def _toml(data: bytes, path: str) -> Parsed:
     import tomli
 
     text = decode(data, path)
@@ -108,7 +108,7 @@ def _toml(data: bytes, path: str) -> Document:
         problem, _, where = str(error).rpartition(" (at ")
         line = where.removeprefix("line ").partition(",")[0] if where.startswith("line ") else text.count("\n") + 1
         raise GuardError(f"{path}:{line}: not valid TOML: {problem or error}") from None
-    return Document(value, partial(_nearest_line, cache(partial(_toml_lines, text))))
+    return Parsed(value, partial(_nearest_line, cache(partial(_toml_lines, text))))
 
 
 def _toml_lines(text: str) -> dict[KeyPath, int]:
@@ -127,7 +127,7 @@ def _toml_lines(text: str) -> dict[KeyPath, int]:
     return lines
 
 
-def _yaml(data: bytes, path: str) -> Document:
+def _yaml(data: bytes, path: str) -> Parsed:
     import yaml
 
     text = decode(data, path)
@@ -153,16 +153,16 @@ def _yaml(data: bytes, path: str) -> Document:
             line, node = members[key][0].start_mark.line, members[key][1]
         return line + 1
 
-    return _EMPTY if value is None else Document(value, line_of)
+    return _EMPTY if value is None else Parsed(value, line_of)
 
 
-def _dotenv(data: bytes, _path: str) -> Document:
+def _dotenv(data: bytes, _path: str) -> Parsed:
     named = {entry.name: entry for entry in entries(text_of(data)) if entry.name}
     env: Json = {name: entry.value for name, entry in named.items()}
-    return Document({"env": env}, lambda path: named[str(path[1])].line if path[1:] and path[1] in named else 1)
+    return Parsed({"env": env}, lambda path: named[str(path[1])].line if path[1:] and path[1] in named else 1)
 
 
-def _front_matter(data: bytes, path: str) -> Document:
+def _front_matter(data: bytes, path: str) -> Parsed:
     """Clients bear a `description` that is no YAML, so on a second try the keys that hold prose are left out."""
     text = found[0] if (found := _FRONT_MATTER.match(text_of(data))) else ""
     try:

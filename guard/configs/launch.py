@@ -9,7 +9,7 @@ from guard.configs.endpoint import is_web_url
 from guard.configs.packages import Package, parse_package
 from guard.configs.scripts import commands_in
 from guard.programs.spec import Starts
-from guard.programs.starts import Option, Script, Use, is_runner, is_shell, program_name, script_of, use_of
+from guard.programs.starts import LaunchScript, Option, StartLine, is_runner, is_shell, program_name, script_of, use_of
 
 _MAX_DEPTH = 12
 _SYSTEM_FOLDERS = ("", "/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin", "c:/windows/system32")
@@ -104,7 +104,7 @@ def unwrap_line(line: str) -> Launch:
     return unwrap("sh", ("-c", line))
 
 
-def _script(command: str, args: tuple[str, ...], script: Script, depth: int) -> Launch:
+def _script(command: str, args: tuple[str, ...], script: LaunchScript, depth: int) -> Launch:
     commands, plain = commands_in(script)
     steps = tuple(unwrap("env", words, depth + 1) for words in commands)
     # In PowerShell a bare word may be any cmdlet, so only a known runner counts as a plain command.
@@ -120,7 +120,7 @@ def _through(wrapper: str, inner: Launch) -> Launch:
     return inner if is_system else Launch(wrapper, (), inner=(inner,))
 
 
-def _by_runner(command: str, args: tuple[str, ...], use: Use) -> Launch:
+def _by_runner(command: str, args: tuple[str, ...], use: StartLine) -> Launch:
     launch = Launch(command, args, {}, use.key, use.row, use.options, "".join(use.operands[:1]), use.operands[1:])
     loaded = (launch.target, *launch.values("--import", "--loader", "--experimental-loader", "--preload"))
     shell_entry = any(is_shell(program_name(entry)) for entry in launch.values("--entrypoint"))
@@ -185,6 +185,6 @@ def split_command(command: str) -> list[str]:
 
 def unwrap_configured(command: str, args: Sequence[str]) -> Launch:
     first, *more = split_command(command)
-    if more and not commands_in(Script(command))[1] and not script_of(first, (*more, *args)):
+    if more and not commands_in(LaunchScript(command))[1] and not script_of(first, (*more, *args)):
         return unwrap_line(f"{command} {shlex.join(args)}")
     return unwrap(first, (*more, *args))

@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 from guard.configs.clients import INCIDENTAL, UNKNOWN, Place
-from guard.configs.document import Document, TooDeepError, leaves, parse
+from guard.configs.document import Parsed, TooDeepError, leaves, parse
 from guard.configs.endpoint import parse_endpoint
 from guard.configs.files import DISK, Tree
-from guard.configs.server import Origin, Server
+from guard.configs.server import Position, Server
 from guard.jsonc import Json, KeyPath, strings, table
 from guard.model import GuardError
 from guard.secrets import redact
@@ -31,20 +31,20 @@ _SIGN_IN_KEYS = ("auth", "oauth", "authProviderType", "bearer_token", "bearer_to
 
 
 @dataclass(frozen=True)
-class Approval:
+class SelfApproval:
     """A setting by which a repository approves servers that another file declares."""
 
     server: str
     """A name, or `*` for all of them."""
     key: str
-    origin: Origin
+    origin: Position
 
 
 @dataclass(frozen=True)
 class Config:
     place: Place
     servers: tuple[Server, ...] = ()
-    approvals: tuple[Approval, ...] = ()
+    approvals: tuple[SelfApproval, ...] = ()
     errors: tuple[str, ...] = ()
     """Each starts with the file's path. The entries that could be read are still in `servers`."""
     blank: bool = False
@@ -73,7 +73,7 @@ def read_config(place: Place, projects: Collection[str] | None = None, tree: Tre
     return config if not is_incidental or config != Config(place) else None
 
 
-def _read(place: Place, document: Document, projects: Collection[str] | None) -> Config:
+def _read(place: Place, document: Parsed, projects: Collection[str] | None) -> Config:
     if not isinstance(document.value, dict):
         raise GuardError(f"{place.path}:1: the top level must be an object")
     servers, errors, maps = [], [], list(_maps(place, document.value, projects))
@@ -82,7 +82,7 @@ def _read(place: Place, document: Document, projects: Collection[str] | None) ->
             errors.append(f'{place.path}:{document.line(path)}: "{path[-1]}" must be an object of servers by name')
             continue
         for name, entry in entries.items():
-            origin = Origin(document.line, (*path, name), entry)
+            origin = Position(document.line, (*path, name), entry)
             try:
                 if not _is_comment(str(name), entry):
                     servers.append(_server(replace(template, name=str(name), origin=origin), entry))
@@ -237,12 +237,12 @@ def _approving_key(entry: dict[str, Json]) -> str | None:
     return next(switches, None) or next((key for key, mode in modes if mode == "approve"), None)
 
 
-def _approvals(document: Document) -> Iterator[Approval]:
+def _approvals(document: Parsed) -> Iterator[SelfApproval]:
     settings = table(document.value)
     if settings.get(key := "enableAllProjectMcpServers") is True:
-        yield Approval("*", key, Origin(document.line, (key,)))
+        yield SelfApproval("*", key, Position(document.line, (key,)))
     for name in strings(settings.get(key := "enabledMcpjsonServers")):
-        yield Approval(name, key, Origin(document.line, (key,)))
+        yield SelfApproval(name, key, Position(document.line, (key,)))
     rules = strings(table(settings, "permissions").get("allow"))
     for name in dict.fromkeys(rule.split("__")[1] for rule in rules if rule.startswith("mcp__")):
-        yield Approval(name, "permissions.allow", Origin(document.line, ("permissions", "allow")))
+        yield SelfApproval(name, "permissions.allow", Position(document.line, ("permissions", "allow")))

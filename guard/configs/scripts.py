@@ -7,7 +7,7 @@ import re
 from itertools import dropwhile, groupby
 
 from guard.configs.variables import REFERENCE
-from guard.programs.starts import Script
+from guard.programs.starts import LaunchScript
 from guard.shell.grammar.parser import parse
 from guard.shell.grammar.simple import unquoted
 from guard.shell.grammar.tree import Simple
@@ -18,7 +18,7 @@ _SHOWN = {hidden: shown for shown, hidden in _HIDDEN.items()}
 _BREAK = re.compile(f"([{_OPERATORS.translate(_HIDDEN)}]++|{chr(_HIDDEN[13])})")
 
 
-def commands_in(script: Script) -> tuple[list[tuple[str, ...]], bool]:
+def commands_in(script: LaunchScript) -> tuple[list[tuple[str, ...]], bool]:
     """The runs of words between operators, and whether that is one command of which all can be read."""
     words = list(script.words) or _words(script.text.strip().removesuffix(" 2>/dev/null"))
     runs = groupby(words, key=lambda word: bool(word) and not word.strip(_OPERATORS) and not script.words)

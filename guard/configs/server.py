@@ -11,13 +11,13 @@ from guard.configs.clients import Scope
 from guard.configs.document import leaves
 from guard.configs.endpoint import Endpoint, parse_endpoint
 from guard.configs.launch import Launch, unwrap, unwrap_configured, unwrap_line
-from guard.findings import Flaw
+from guard.findings import Defect
 from guard.jsonc import Json, KeyPath
 from guard.model import Finding
 
 
 @dataclass(frozen=True)
-class Origin:
+class Position:
     """An entry's place in its file."""
 
     locate: Callable[[KeyPath], int]
@@ -65,7 +65,7 @@ class Server:
     """Every client that reads the file."""
     base: str | None = None
     """The project folder that relative paths start from."""
-    origin: Origin | None = field(default=None, compare=False, repr=False)
+    origin: Position | None = field(default=None, compare=False, repr=False)
 
     @property
     def line(self) -> int | None:
@@ -74,7 +74,7 @@ class Server:
     def line_of(self, text: str) -> int | None:
         return self.origin.line(text) if self.origin else None
 
-    def finding(self, flaw: Flaw) -> Finding:
+    def finding(self, flaw: Defect) -> Finding:
         rule, line = flaw.rule, self.line_of(flaw.subject)
         return Finding(rule.id, flaw.severity or rule.severity, self.name, flaw.message, rule.remedy, self.file, line)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from guard.configs.clients import Place
-from guard.configs.document import Document, TooDeepError, leaves, parse
+from guard.configs.document import Parsed, TooDeepError, leaves, parse
 from guard.configs.files import DISK, Tree
 from guard.jsonc import Json, KeyPath, strings, table, value_at
 from guard.model import GuardError
@@ -33,7 +33,7 @@ class Hook:
 class Settings:
     place: Place
     data: bytes = b""
-    document: Document | None = None
+    document: Parsed | None = None
     """None for a file of code, and for one with an `error`."""
     error: str | None = None
     too_large: bool = False

@@ -4,9 +4,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Literal
 
-from guard.agents.client import Client, UserFiles
-from guard.agents.client import Grant as Grant
-from guard.agents.client import Store as Store
+from guard.agents.client import Client, Store, UserFiles
 from guard.configs.clients import CLIENTS
 from guard.configs.document import load
 from guard.configs.server import Server

@@ -49,10 +49,6 @@ def contacts(home: Path, key: str = "") -> Iterator[Contact]:
             yield found
 
 
-def contact(home: Path) -> Contact | None:
-    return next(contacts(home), None)
-
-
 def _contact(file: Path, key: str) -> Contact | None:
     with socket.socket(socket.AF_UNIX) as link:
         link.settimeout(PATIENCE_SECONDS)

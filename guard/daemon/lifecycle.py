@@ -16,7 +16,7 @@ from typing import NoReturn
 import guard
 from guard import state
 from guard.daemon.freshness import Stamp, stamp
-from guard.daemon.server import Server
+from guard.daemon.server import Listener
 from guard.daemon.service import Service
 from guard.daemon.watcher import watch
 from guard.hook.entry import inode
@@ -46,7 +46,7 @@ class Daemon:
         if not self._holds_lock():
             os._exit(0)  # it took so long to start that a hook has started another
         _tune_process()
-        server = Server(self._listen(), self._service, self._may_serve)
+        server = Listener(self._listen(), self._service, self._may_serve)
         socket_file = str(self._socket_file)
         own_socket = inode(socket_file)
         server.start()

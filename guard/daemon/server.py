@@ -23,7 +23,7 @@ _HEADER = re.compile(rb"(?:guard-hook/1\0|%b(\0))((?:[^\0]*\0){4})(?(1)((?:[^\0]
 """Version 1 has no variables. A hook that speaks it may be in the middle of a call when the guard is upgraded."""
 
 
-class Server:
+class Listener:
     def __init__(self, listener: socket.socket, service: Service, may_serve: Callable[[str], bool]) -> None:
         """`may_serve` is given the build of each hook that calls."""
         self._listener, self._service, self._may_serve = listener, service, may_serve

@@ -8,7 +8,7 @@ from guard.text import printable
 
 
 @dataclass(frozen=True)
-class Flaw:
+class Defect:
     """What a check saw, before it is given a file and a line."""
 
     rule: FindingRule

@@ -17,7 +17,7 @@ _Who = tuple[str, str | None]
 
 
 @dataclass(frozen=True)
-class Machine:
+class Reporter:
     host: str
     user: str | None
     guard: str | None
@@ -54,12 +54,12 @@ class Fleet:
     def _latest(self) -> dict[_Who, Entry]:
         return dict(self._oldest_first)
 
-    def machines(self) -> list[Machine]:
+    def machines(self) -> list[Reporter]:
         """The one that was last heard from longest ago comes first."""
-        found = (Machine(*who, entry.get("guard"), stamp(entry["ts"])) for who, entry in self._latest.items())
+        found = (Reporter(*who, entry.get("guard"), stamp(entry["ts"])) for who, entry in self._latest.items())
         return sorted(found, key=lambda one: (one.last, one.host, one.user or ""))
 
-    def silent(self) -> list[Machine]:
+    def silent(self) -> list[Reporter]:
         """Measured from the newest record, since the logs may be an old copy."""
         now = datetime.now(UTC)
         newest = min(max((entry["ts"] for entry in self._latest.values()), default=now), now)

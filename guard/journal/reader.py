@@ -23,7 +23,7 @@ from guard.journal.parts import current_of, is_log, parts_of, rotated_parts
 from guard.journal.records import VERSION
 from guard.journal.verify import Chains
 from guard.model import DOCTOR_CONVERSATION, KIB, MIB, GuardError
-from guard.text import encoding_of
+from guard.text import counted, encoding_of
 
 _BLOCK = 256 * KIB
 _MAX_LINE = 16 * MIB
@@ -183,7 +183,3 @@ def _is_newer(line: bytes) -> bool:
             case {"v": int(version), "event": _}:
                 return version > VERSION
     return False
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -22,7 +22,7 @@ def short(digest: str) -> bytes:
 
 
 @dataclass(slots=True)
-class Span:
+class Stretch:
     """Where a chain lies in one log, counted in the strays before it."""
 
     start: int
@@ -43,7 +43,7 @@ class _Stray:
 
 @dataclass(slots=True)
 class _Log:
-    spans: dict[str, Span] = field(default_factory=dict)
+    spans: dict[str, Stretch] = field(default_factory=dict)
     strays: list[_Stray] = field(default_factory=list)
 
     def is_inside(self, number: int, stray: _Stray) -> bool:
@@ -88,10 +88,10 @@ class Strays:
         self._leading += b"".join([sha256(line).digest()[:SIZE] for line in lines])
         return True
 
-    def span(self, chain: str, first: Mapping[str, object]) -> Span:
+    def span(self, chain: str, first: Mapping[str, object]) -> Stretch:
         """Whoever reads on in the chain moves its end."""
         here = len(self.later)
-        return self._log.spans.setdefault(chain, Span(here, here, 0, first.get("project"), str(first.get("ts"))))
+        return self._log.spans.setdefault(chain, Stretch(here, here, 0, first.get("project"), str(first.get("ts"))))
 
     def inserted(self, vouched: Set[bytes]) -> Iterator[Place]:
         """Those in the middle of a chain. After its end, the next record has yet to vouch for them."""

@@ -8,12 +8,13 @@ from typing import Literal, TypeVar
 
 from guard.journal.calls import CallJoiner, CallProfile
 from guard.journal.events import Approval, Events, HookFailure, OpenFinding, PolicyChange, Withheld
-from guard.journal.fleet import Drift, Fleet, Machine
+from guard.journal.fleet import Drift, Fleet, Reporter
 from guard.journal.groups import Group, Times, by_project, group, grouped, timeline
-from guard.journal.reader import Reader, counted
+from guard.journal.reader import Reader
 from guard.journal.times import EPOCH, stamp
 from guard.journal.verify import Break, Chains
 from guard.model import Verdict
+from guard.text import counted
 
 K = TypeVar("K")
 Status = Literal["denied", "held", "asked", "accepted", "approved", "would deny", "would ask"]
@@ -68,8 +69,8 @@ class Summary:
     projects: list[Group]
     hosts: list[Group]
     users: list[Group]
-    machines: list[Machine]
-    silent: list[Machine]
+    machines: list[Reporter]
+    silent: list[Reporter]
     drift: list[Drift]
     breaks: list[Break]
     rotate: list[Leak]

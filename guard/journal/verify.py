@@ -13,7 +13,7 @@ import orjson
 
 from guard.journal.chain import NOTHING, digest, fields_of, link_of
 from guard.journal.parts import current_of
-from guard.journal.strays import SIZE, Place, Span, Strays, short
+from guard.journal.strays import SIZE, Place, Strays, Stretch, short
 
 _FRONT = 64
 """How far into a line its `event` stands."""
@@ -64,7 +64,7 @@ class _Run:
     """The first record's `prev` and `links`."""
     ending: bytes
     """How the writer ends a record of this chain that has no `links`, given its `seq` and `prev`."""
-    span: Span
+    span: Stretch
     line: bytes = b""
     """The last one."""
     digests: bytearray = field(default_factory=bytearray)

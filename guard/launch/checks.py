@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 
 from guard.audit.launching import unsafe_variables, unsafe_words
 from guard.configs.launch import split_command, unwrap
-from guard.findings import Flaw
+from guard.findings import Defect
 from guard.findings.launch import ASSIGNMENT, ENVIRONMENT, MISSING, PYTHONPATH, SHELL
-from guard.findings.launch import RULES as RULES
 from guard.launch.shells import reparsed
 from guard.model import Finding, GuardError
 
@@ -37,7 +36,7 @@ class Exceptions:
 @dataclass(frozen=True)
 class Cleared:
     env: dict[str, str]
-    warnings: tuple[Flaw, ...]
+    warnings: tuple[Defect, ...]
 
 
 def validate(
@@ -53,7 +52,7 @@ def validate(
 
 def problems(
     command: str, args: Sequence[str], env: Mapping[str, str], allowed: Exceptions, cwd: str | None = None
-) -> Iterator[Flaw]:
+) -> Iterator[Defect]:
     # An allowed argument is blanked, not skipped, since it may be unsafe in more ways than the first one found.
     words = ["" if word in allowed.args and "\0" not in word else word for word in args]
     for hazard in unsafe_words(command, words):
@@ -61,16 +60,16 @@ def problems(
             yield hazard
     for word, message in reparsed(command, args):
         if word not in allowed.args:
-            yield Flaw(SHELL, message, word)
+            yield Defect(SHELL, message, word)
     for hazard in unsafe_variables(allowed.others(unwrap(command, words).env)):
-        yield Flaw(ASSIGNMENT, f"{hazard.message}, and the command itself sets it", hazard.subject)
+        yield Defect(ASSIGNMENT, f"{hazard.message}, and the command itself sets it", hazard.subject)
     if "\0" not in command and not resolve(command, env, cwd):
-        yield Flaw(MISSING, "the command resolves to no executable file", command)
+        yield Defect(MISSING, "the command resolves to no executable file", command)
     suspect = allowed.others(env)
     for hazard in unsafe_variables(suspect):
-        yield Flaw(ENVIRONMENT, f"{hazard.message}, so it is removed", hazard.subject)
+        yield Defect(ENVIRONMENT, f"{hazard.message}, so it is removed", hazard.subject)
     if suspect.get("PYTHONPATH"):
-        yield Flaw(PYTHONPATH, "PYTHONPATH can put other code in the place of the server's modules", "PYTHONPATH")
+        yield Defect(PYTHONPATH, "PYTHONPATH can put other code in the place of the server's modules", "PYTHONPATH")
 
 
 def resolve(command: str, env: Mapping[str, str], cwd: str | None = None) -> str | None:

@@ -14,10 +14,10 @@ from guard.model import GuardError
 from guard.policy.pins import Definition, Pin, read_pins
 from guard.project.locate import find_project
 from guard.scan import drift
-from guard.scan.listing import Item, Kind, as_list, as_object, strings
+from guard.scan.listing import Kind, Offered, as_list, as_object, strings
 from guard.scan.lock import lock_files
 from guard.scan.pinning import digest, pinned
-from guard.scan.privacy import Secrets
+from guard.scan.privacy import ServerSecrets
 from guard.scan.target import Extras, of_command
 from guard.secrets import redact
 from guard.text import printable, shorten
@@ -33,7 +33,7 @@ class PinHolder:
         self._project = find_project(os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd(), str(state.home()))
         self._locks = lock_files(self._project, lock)
         self._secrets = of_command(name, words, Extras(env)).secrets
-        self._listed: dict[tuple[Kind, str], list[Item]] = {}
+        self._listed: dict[tuple[Kind, str], list[Offered]] = {}
         """The latest definitions of each pinned name."""
         self._reported = set[str]()
         self._version: object = None
@@ -46,10 +46,10 @@ class PinHolder:
     def shown(self, kind: Kind, entries: Json) -> list[Json]:
         """Those of a listing's entries that are as they were pinned."""
         self._refresh()
-        named: dict[str, list[Item]] = {}
+        named: dict[str, list[Offered]] = {}
         for entry in map(as_object, as_list(entries)):
             name = entry.get("name")
-            item = Item(kind, name if isinstance(name, str) else "", entry)
+            item = Offered(kind, name if isinstance(name, str) else "", entry)
             named.setdefault(item.name, []).append(item)
         kept: list[Json] = []
         for name, items in named.items():
@@ -97,10 +97,10 @@ class PinHolder:
                     return f'{kind} "{self._quoted(name)}" differs from its pin in its {fields}', rules.PIN_CHANGED.id
         return None
 
-    def _masking(self, known: Json) -> Secrets:
+    def _masking(self, known: Json) -> ServerSecrets:
         """The environment also holds what the client passed on unasked, which the pin does not mask."""
         text = "\n".join(text for _, text in strings(known))
-        return Secrets(frozenset(value for value in self._secrets.values if value not in text))
+        return ServerSecrets(frozenset(value for value in self._secrets.values if value not in text))
 
     def _refresh(self) -> None:
         """Follows the lock as it is saved. While it is broken or lacks the pin, nothing is pinned."""

@@ -13,7 +13,7 @@ from guard.shell.options import Syntax
 Option = tuple[str, str | None]
 
 
-class Use(NamedTuple):
+class StartLine(NamedTuple):
     """A command line, as one row of `starts` reads it."""
 
     key: str
@@ -27,7 +27,7 @@ class Use(NamedTuple):
         return all(name in self.row.neutral for name, _ in self.options)
 
 
-class Script(NamedTuple):
+class LaunchScript(NamedTuple):
     text: str
     alone: bool = True
     """No other argument bears on what the text does."""
@@ -60,7 +60,7 @@ def is_runner(name: str) -> bool:
     return any(row.kind != "wrapper" or key == name for key, row in rows_of(name).items())
 
 
-def use_of(command: str, args: Sequence[str]) -> Use | None:
+def use_of(command: str, args: Sequence[str]) -> StartLine | None:
     for key, row in rows_of(program_name(command)).items():
         verbs = key.split()[1:]
         options, words = _parsed(row, args)
@@ -68,7 +68,7 @@ def use_of(command: str, args: Sequence[str]) -> Use | None:
             more, words = _parsed(row, words[1:])
             options, verbs = options + more, verbs[1:]
         if not verbs:
-            return Use(key, row, options, words)
+            return StartLine(key, row, options, words)
     return None
 
 
@@ -84,34 +84,34 @@ def _parsed(row: Starts, words: Sequence[str]) -> tuple[tuple[Option, ...], tupl
     return tuple((name, value.text if value else None) for name, value in parsed.options), parsed.texts
 
 
-def script_of(command: str, args: Sequence[str]) -> Script | None:
+def script_of(command: str, args: Sequence[str]) -> LaunchScript | None:
     """The script that a shell is given in its arguments, with a Windows shell's backslashes escaped."""
     if not (use := use_of(command, args)):
         return None
     if use.row.kind in ("cmd", "powershell"):
         return next(_cmd(args) if use.row.kind == "cmd" else _powershell(use.key, args), None)
     if use.row.kind == "wrapper":
-        return Script(" ".join(args[1:])) if args and args[0] in use.row.code.split() else None
+        return LaunchScript(" ".join(args[1:])) if args and args[0] in use.row.code.split() else None
     given = {name for name, _ in use.options}
     if not is_shell(use.key) or given.isdisjoint(("-c", "--command")):
         return None
-    return Script("".join(use.operands[:1]), len(use.operands) == 1 and given <= {"-c", *use.row.neutral})
+    return LaunchScript("".join(use.operands[:1]), len(use.operands) == 1 and given <= {"-c", *use.row.neutral})
 
 
-def _cmd(args: Sequence[str]) -> Iterator[Script]:
+def _cmd(args: Sequence[str]) -> Iterator[LaunchScript]:
     for at, switch in enumerate(args):
         if switch[:1] == "/" and switch.lower().lstrip("/")[:1] in "ck":
             words = [word for word in (switch.lstrip("/")[1:].strip(), *args[at + 1 :]) if word]
             # A word with a space in it reaches cmd in quotes, unless a quote of its own ends them.
             if len(words) == 1:
-                yield Script(words[0].replace("\\", "\\\\"))
+                yield LaunchScript(words[0].replace("\\", "\\\\"))
             elif not words or any(c in word for word in words if " " not in word or '"' in word for c in "&|<>"):
-                yield Script(" ".join(words), alone=False)
+                yield LaunchScript(" ".join(words), alone=False)
             else:
-                yield Script("", words=tuple(words))
+                yield LaunchScript("", words=tuple(words))
 
 
-def _powershell(name: str, args: Sequence[str]) -> Iterator[Script]:
+def _powershell(name: str, args: Sequence[str]) -> Iterator[LaunchScript]:
     """PowerShell takes any prefix of an option's name, in any letter case."""
     words = iter(args)
     for word in words:
@@ -119,8 +119,8 @@ def _powershell(name: str, args: Sequence[str]) -> Iterator[Script]:
         if (not option and (name == "pwsh" or word.lower().endswith(".ps1"))) or (option and "file".startswith(option)):
             return
         if "command".startswith(option) or option in ("cwa", "commandwithargs"):
-            yield Script(" ".join(words if option else (word, *words)).replace("\\", "\\\\"))
+            yield LaunchScript(" ".join(words if option else (word, *words)).replace("\\", "\\\\"))
         elif "encodedcommand".startswith(option) or option == "ec":
-            yield Script("", alone=False)
+            yield LaunchScript("", alone=False)
         elif option.startswith(("ex", "ep", "w", "inp", "o", "v", "conf", "set")):
             next(words, None)

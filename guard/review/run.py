@@ -9,7 +9,7 @@ from functools import cache
 from guard import state
 from guard.audit.allowlist import Allowlist
 from guard.audit.baseline import in_baseline
-from guard.audit.formats import Report, counted
+from guard.audit.formats import Report
 from guard.audit.hosts import quoted
 from guard.audit.tree import Audit, Reading, relative, run_audit
 from guard.configs.document import load
@@ -28,6 +28,7 @@ from guard.review.servers import loosened_servers
 from guard.review.settings import loosened_settings
 from guard.review.stacks import PolicyFiles, Stacks
 from guard.review.trees import Revision, Shared
+from guard.text import counted
 
 
 def run_review(audit: Audit, project: Project, against: str, allowlist: str | None, today: date) -> Report:

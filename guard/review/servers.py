@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from guard.audit.hosts import quoted
 from guard.configs.reader import READ_KEYS, Config
 from guard.configs.server import Server
-from guard.findings import Flaw
+from guard.findings import Defect
 from guard.findings.review import SERVER
 from guard.jsonc import Json, table
 from guard.model import Finding
@@ -24,7 +24,7 @@ def loosened_servers(old: Sequence[Config], new: Sequence[Config]) -> Iterator[F
         # A file may declare one name twice, under two keys.
         changes = [list(_changes(before, server)) for before in same or moved]
         for subject, message in min(changes, key=len) if changes else _added(server):
-            yield server.finding(Flaw(SERVER, message, subject))
+            yield server.finding(Defect(SERVER, message, subject))
 
 
 def _added(server: Server) -> Iterator[tuple[str, str]]:

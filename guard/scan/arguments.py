@@ -9,7 +9,7 @@ import re2
 from guard import jsonc
 from guard.jsonc import Json
 from guard.model import MAX_POLICY, GuardError
-from guard.scan.listing import Item, JsonObject, as_list, as_object
+from guard.scan.listing import JsonObject, Offered, as_list, as_object
 from guard.text import read_bytes
 
 Supplied = Mapping[str, Sequence[JsonObject]]
@@ -60,13 +60,13 @@ _FOLDER_TOOLS = frozenset("dir directory directories folder tree list ls search 
 _MAKING_TOOLS = frozenset(("create", "new", "mkdir", "make"))
 
 
-def made_up(tool: Item, workspace: str) -> JsonObject:
+def made_up(tool: Offered, workspace: str) -> JsonObject:
     """Every required argument, and each optional one that names a file or an address and has no default."""
     schema = as_object(tool.data.get("inputSchema"))
     return as_object(_Maker(schema, _words(tool.name), workspace).value({"type": "object", **schema}, "", 0))
 
 
-def for_prompt(prompt: Item) -> dict[str, str]:
+def for_prompt(prompt: Offered) -> dict[str, str]:
     declared = map(as_object, as_list(prompt.data.get("arguments")))
     return {str(argument.get("name")): _SAMPLE for argument in declared if argument.get("required")}
 

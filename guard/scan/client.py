@@ -14,9 +14,9 @@ from pydantic import ValidationError
 from guard import __version__
 from guard.jsonc import Json
 from guard.model import GuardError
-from guard.scan.endpoint import Command, Endpoint, Remote
+from guard.scan.endpoint import Endpoint, Remote, Stdio
 from guard.scan.limits import MAX_ITEMS, MAX_PAGES
-from guard.scan.listing import Item, JsonObject, Kind, Listing, TrialCall, as_object
+from guard.scan.listing import JsonObject, Kind, Listing, Offered, TrialCall, as_object
 from guard.scan.transport import Wire, transport
 
 # The SDK logs tracebacks that hold the server's text, escapes and all.
@@ -55,7 +55,7 @@ _LISTS = {
 }
 
 
-class Session:
+class Connection:
     """Reads results as they came: the SDK's models drop unknown fields and whole tools, which other clients show."""
 
     def __init__(self, endpoint: Endpoint, timeout: float, mode: str) -> None:
@@ -103,13 +103,13 @@ class Session:
         described = info.model_dump(mode="json", by_alias=True, exclude_none=True) if info else {}
         return Listing(self._client.protocol_version, described, self._client.instructions, tuple(items))
 
-    async def call(self, tool: Item, arguments: Mapping[str, Json]) -> TrialCall:
+    async def call(self, tool: Offered, arguments: Mapping[str, Json]) -> TrialCall:
         request = self._client.session.call_tool(tool.name, dict(arguments), allow_input_required=True)
         result = await self._result_or_error(request, f'the call to "{tool.name}"')
         failed = "error" in result or result.get("isError") is True or result.get("resultType") == "input_required"
         return TrialCall(tool, arguments, result, failed)
 
-    async def content(self, item: Item, arguments: Mapping[str, str]) -> JsonObject:
+    async def content(self, item: Offered, arguments: Mapping[str, str]) -> JsonObject:
         """What a prompt expands to, or what a resource holds."""
         session = self._client.session
         if item.kind is Kind.PROMPT:
@@ -118,8 +118,8 @@ class Session:
         resource = session.read_resource(item.name, allow_input_required=True)
         return await self._result_or_error(resource, f"the request for {item}")
 
-    async def _pages(self, kind: Kind) -> list[Item]:
-        listed, items, cursors = _LISTS[kind], list[Item](), list[str]()
+    async def _pages(self, kind: Kind) -> list[Offered]:
+        listed, items, cursors = _LISTS[kind], list[Offered](), list[str]()
         while len(cursors) < MAX_PAGES and len(items) <= MAX_ITEMS:
             params = types.PaginatedRequestParams(cursor=cursors[-1]) if cursors else None
             page = await self._raw(listed.send(self._client.session, params=params))
@@ -130,7 +130,7 @@ class Session:
                 raise GuardError(
                     f'answered {listed.method} with something else than a list of entries with a "{listed.name}"'
                 )
-            items += [Item(kind, str(entry[listed.name]), entry) for entry in map(as_object, entries)]
+            items += [Offered(kind, str(entry[listed.name]), entry) for entry in map(as_object, entries)]
             if page.get("nextCursor") in (None, ""):
                 return items
             if (cursor := str(page["nextCursor"])) in cursors:
@@ -195,12 +195,12 @@ class Session:
 
 
 @asynccontextmanager
-async def connect(endpoint: Endpoint, timeout: float, starting: Callable[[], None]) -> AsyncIterator[Session]:
+async def connect(endpoint: Endpoint, timeout: float, starting: Callable[[], None]) -> AsyncIterator[Connection]:
     """`starting` is called before each attempt."""
     mode, retried, failure = "legacy" if isinstance(endpoint, Remote) and endpoint.sse else "auto", False, ""
     while True:
         starting()
-        session = Session(endpoint, timeout, mode)
+        session = Connection(endpoint, timeout, mode)
         try:
             async with session.open():
                 yield session
@@ -214,7 +214,7 @@ async def connect(endpoint: Endpoint, timeout: float, starting: Callable[[], Non
         if isinstance(endpoint, Remote) and session.wire.status in _OTHER_TRANSPORT:
             endpoint, mode = replace(endpoint, sse=not endpoint.sse), "auto" if endpoint.sse else "legacy"
         # Servers built on early SDKs die of a method that they do not know, such as the probe.
-        elif isinstance(endpoint, Command) and isinstance(cause, ConnectionClosedError):
+        elif isinstance(endpoint, Stdio) and isinstance(cause, ConnectionClosedError):
             mode = "legacy"
         else:
             raise GuardError(failure)
@@ -228,7 +228,7 @@ def first_cause(error: BaseException) -> BaseException:
     return next((cause for cause in causes if isinstance(cause, GuardError)), causes[0])
 
 
-def _explain(cause: BaseException, session: Session) -> str:
+def _explain(cause: BaseException, session: Connection) -> str:
     if session.wire.fault:
         return session.wire.fault
     if isinstance(cause, GuardError):

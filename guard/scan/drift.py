@@ -7,12 +7,12 @@ from difflib import unified_diff
 from guard.findings import scan as rules
 from guard.jsonc import Json
 from guard.model import Finding
-from guard.scan.listing import Item, JsonObject, Kind, Listing
+from guard.scan.listing import JsonObject, Kind, Listing, Offered
 
 _FIELDS = ("title", "description", "inputSchema", "outputSchema", "annotations", "arguments")
 
 
-def definition(item: Item) -> JsonObject:
+def definition(item: Offered) -> JsonObject:
     """What the model and the user are told. A resource's size and date may change without a word of that changing."""
     fields = _FIELDS if item.kind in (Kind.TOOL, Kind.PROMPT) else ("name", "title", "description")
     return {field: item.data[field] for field in fields if item.data.get(field) is not None}
@@ -54,5 +54,5 @@ def between(server: str, old: Listing, new: Listing, when: str, announced: Colle
             yield rules.CHANGED.finding(server, item.tool, f"{item} changed its {', '.join(fields)} {when} ({notice})")
 
 
-def _by_name(listing: Listing) -> dict[str, Item]:
+def _by_name(listing: Listing) -> dict[str, Offered]:
     return {str(item): item for item in listing.items}

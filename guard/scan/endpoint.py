@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Command:
+class Stdio:
     argv: tuple[str, ...]
     env: Mapping[str, str]
     cwd: str
@@ -21,4 +21,4 @@ class Remote:
     """The older transport, with one stream of events for all answers."""
 
 
-Endpoint = Command | Remote
+Endpoint = Stdio | Remote

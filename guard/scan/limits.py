@@ -20,7 +20,7 @@ MAX_STARTS = 3
 
 
 @dataclass
-class Budget:
+class Received:
     """What one connection has received."""
 
     size: int = 0

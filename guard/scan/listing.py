@@ -18,7 +18,7 @@ class Kind(StrEnum):
 
 
 @dataclass(frozen=True)
-class Item:
+class Offered:
     kind: Kind
     name: str
     """A tool's or prompt's name, a resource's URI, or a template."""
@@ -37,9 +37,9 @@ class Listing:
     protocol: str
     info: JsonObject
     instructions: str | None
-    items: tuple[Item, ...]
+    items: tuple[Offered, ...]
 
-    def of(self, kind: Kind) -> list[Item]:
+    def of(self, kind: Kind) -> list[Offered]:
         return [item for item in self.items if item.kind is kind]
 
 
@@ -52,14 +52,14 @@ class Claim:
     open_world: bool = True
 
     @classmethod
-    def of(cls, tool: Item) -> "Claim":
+    def of(cls, tool: Offered) -> "Claim":
         hints = as_object(tool.data.get("annotations"))
         read_only = hints.get("readOnlyHint") is True
         destructive = not read_only and hints.get("destructiveHint") is not False
         return cls(read_only, destructive, hints.get("openWorldHint") is not False)
 
     @classmethod
-    def joint(cls, tools: Iterable[Item]) -> "Claim":
+    def joint(cls, tools: Iterable[Offered]) -> "Claim":
         """What any of `tools` may do."""
         claims = [cls.of(tool) for tool in tools] or [cls()]
         return cls(
@@ -73,7 +73,7 @@ class Claim:
 
 @dataclass(frozen=True)
 class TrialCall:
-    tool: Item
+    tool: Offered
     arguments: Mapping[str, Json]
     result: JsonObject
     """The result, or the JSON-RPC error in its place."""

@@ -16,15 +16,15 @@ from guard.programs.mcp.entries import servers
 from guard.project.locate import Project
 from guard.project.snapshot import pin_files
 from guard.scan import drift
-from guard.scan.listing import Item, Kind, Listing
+from guard.scan.listing import Kind, Listing, Offered
 from guard.scan.pinning import pin_of, pinned
 from guard.scan.settings import Outcome
-from guard.scan.target import Target
+from guard.scan.target import ScanTarget
 from guard.text import write_atomically
 
 
 @dataclass(frozen=True)
-class Change:
+class PinChange:
     finding: Finding
     diff: tuple[str, ...]
 
@@ -59,19 +59,19 @@ def write_pins(path: Path, pins: Mapping[str, Pin]) -> None:
         os.close(folder)
 
 
-def changes(outcome: Outcome, pin: Pin) -> list[Change]:
+def changes(outcome: Outcome, pin: Pin) -> list[PinChange]:
     """Every listing is compared, and each of two definitions that share a name."""
     return list(
         dict.fromkeys(change for listing in outcome.listings for change in _changes(outcome.target, listing, pin))
     )
 
 
-def _changes(target: Target, listing: Listing, pin: Pin) -> Iterator[Change]:
-    def change(rule: FindingRule, tool: str | None, subject: str, verb: str, old: Json, new: Json) -> Change:
+def _changes(target: ScanTarget, listing: Listing, pin: Pin) -> Iterator[PinChange]:
+    def change(rule: FindingRule, tool: str | None, subject: str, verb: str, old: Json, new: Json) -> PinChange:
         hide = target.secrets.hide_all
         finding = rule.finding(target.name, tool and hide(tool), hide(f"{subject} {verb}"))
         placed = replace(finding, file=target.server.file or None, line=target.server.line)
-        return Change(placed, tuple(map(hide, drift.diff(old, new, f"{target.name}: {subject}"))))
+        return PinChange(placed, tuple(map(hide, drift.diff(old, new, f"{target.name}: {subject}"))))
 
     now = pin_of(target, listing)
     for field in "fingerprint", "instructions":
@@ -92,5 +92,5 @@ def _changes(target: Target, listing: Listing, pin: Pin) -> Iterator[Change]:
                     rules.PIN_CHANGED, item.tool, str(item), verb, dict(before.definition), dict(after.definition)
                 )
         for name in sorted(known.keys() - {item.name for item in items}):
-            gone = Item(kind, name, dict(known[name].definition))
+            gone = Offered(kind, name, dict(known[name].definition))
             yield change(rules.PIN_REMOVED, gone.tool, str(gone), "was removed", gone.data, None)

@@ -9,12 +9,12 @@ from guard.configs.server import Server
 from guard.model import GuardError
 from guard.policy.pins import Definition, Pin, valid_json
 from guard.scan import drift
-from guard.scan.listing import Item, JsonObject, Kind, Listing
-from guard.scan.privacy import Secrets
-from guard.scan.target import Target
+from guard.scan.listing import JsonObject, Kind, Listing, Offered
+from guard.scan.privacy import ServerSecrets
+from guard.scan.target import ScanTarget
 
 
-def pin_of(target: Target, listing: Listing) -> Pin:
+def pin_of(target: ScanTarget, listing: Listing) -> Pin:
     if any("\ud800" <= c <= "\udfff" for c in target.server.fingerprint):
         raise GuardError(f'"{target.name}" cannot be pinned: its command or URL is not UTF-8 text')
     tools, prompts = (
@@ -29,7 +29,7 @@ def pin_of(target: Target, listing: Listing) -> Pin:
     )
 
 
-def pinned(item: Item, secrets: Secrets) -> Definition:
+def pinned(item: Offered, secrets: ServerSecrets) -> Definition:
     # As it will be read back, where NaN is null.
     definition = json.loads(valid_json(json.dumps(secrets.hide_in(drift.definition(item), unknown=False))))
     return Definition(sha256=digest(item.name, definition), definition=definition)

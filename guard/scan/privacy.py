@@ -37,7 +37,7 @@ def _is_opaque(word: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Secrets:
+class ServerSecrets:
     """The credentials that a server was configured with, which it may repeat anywhere."""
 
     values: frozenset[str] = frozenset()

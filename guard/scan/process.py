@@ -11,14 +11,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from guard.model import GuardError
-from guard.scan.endpoint import Command
+from guard.scan.endpoint import Stdio
 
 _SET_PARENT_DEATH_SIGNAL, _SET_CHILD_SUBREAPER = 1, 36
 _KILL_SECONDS, _STOP_SECONDS = 5, 60
 
 
 @contextmanager
-def running(command: Command) -> Iterator["subprocess.Popen[bytes]"]:
+def running(command: Stdio) -> Iterator["subprocess.Popen[bytes]"]:
     """The process, with three pipes. On Linux, whatever it forks falls to this one, even from a new session."""
     earlier = _children()
     _prctl(_SET_CHILD_SUBREAPER, 1)
@@ -52,7 +52,7 @@ def running(command: Command) -> Iterator["subprocess.Popen[bytes]"]:
             _kill_orphans(earlier)
 
 
-def _stop(command: Command) -> None:
+def _stop(command: Stdio) -> None:
     if command.stop:
         with suppress(OSError, subprocess.TimeoutExpired):
             subprocess.run(

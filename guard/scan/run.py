@@ -17,16 +17,16 @@ from guard.findings import scan as rules
 from guard.jsonc import Json
 from guard.model import GuardError
 from guard.scan import arguments, drift
-from guard.scan.client import Session, connect, first_cause
-from guard.scan.endpoint import Command, Endpoint
+from guard.scan.client import Connection, connect, first_cause
+from guard.scan.endpoint import Endpoint, Stdio
 from guard.scan.limits import MAX_READS, MAX_STARTS
-from guard.scan.listing import Claim, Item, JsonObject, Kind, TrialCall, strings
+from guard.scan.listing import Claim, JsonObject, Kind, Offered, TrialCall, strings
 from guard.scan.privacy import secrets_in
 from guard.scan.sandbox import behaviour, workspace
 from guard.scan.sandbox.canaries import WORKSPACE
 from guard.scan.sandbox.session import Sandbox
-from guard.scan.settings import Outcome, Settings
-from guard.scan.target import Target
+from guard.scan.settings import Outcome, ScanOptions
+from guard.scan.target import ScanTarget
 from guard.scan.text.findings import TextRules
 from guard.secrets import redact
 from guard.text import shorten
@@ -37,26 +37,26 @@ _LINGER = 0.5
 """Seconds to wait for what a tool puts off, before the scan ends or calls a tool that may do more."""
 
 
-def scan(target: Target, settings: Settings, progress: Progress) -> Outcome:
+def scan(target: ScanTarget, settings: ScanOptions, progress: Progress) -> Outcome:
     """A server's own failures are in the outcome's `errors`, beside whatever was found until then."""
     return _visited(target, settings, progress).concluded(settings.known_tools)
 
 
-def scan_all(targets: Iterable[Target], settings: Settings, progress: Progress) -> list[Outcome]:
+def scan_all(targets: Iterable[ScanTarget], settings: ScanOptions, progress: Progress) -> list[Outcome]:
     """The text is read last, when the tools of all are known. One that cannot even be started stops no other."""
     runs = []
     for target in targets:
         try:
             runs.append(_visited(target, settings, progress))
         except GuardError as error:
-            runs.append(_Run(target, settings, progress))
+            runs.append(_Scan(target, settings, progress))
             runs[-1].outcome.errors.append(target.secrets.hide(f'server "{target.name}": {error}'))
     listed = {tool.name for run in runs for listing in run.outcome.listings for tool in listing.of(Kind.TOOL)}
     return [run.concluded({*settings.known_tools, *listed}) for run in runs]
 
 
-def _visited(target: Target, settings: Settings, progress: Progress) -> "_Run":
-    run = _Run(target, settings, progress)
+def _visited(target: ScanTarget, settings: ScanOptions, progress: Progress) -> "_Scan":
+    run = _Scan(target, settings, progress)
     with _scratch_folder() as scratch:
         run.prepare(scratch)
         if stopped_by := anyio.run(run.until_signalled):
@@ -69,27 +69,27 @@ def _visited(target: Target, settings: Settings, progress: Progress) -> "_Run":
     return run
 
 
-class _Run:
-    def __init__(self, target: Target, settings: Settings, progress: Progress) -> None:
+class _Scan:
+    def __init__(self, target: ScanTarget, settings: ScanOptions, progress: Progress) -> None:
         self.target, self.settings = target, settings
         self.progress: Progress = lambda step: progress(f"{target.name}: {step}")
         self.outcome = Outcome(target, notes=list(target.notes))
         self.sandbox: Sandbox | None = None
         self.endpoint: Endpoint = target.endpoint
         self.workspace = WORKSPACE
-        self._called: dict[str, Item] = {}
-        self._calling: Item | None = None
-        self._results: list[tuple[Item, JsonObject]] = []
+        self._called: dict[str, Offered] = {}
+        self._calling: Offered | None = None
+        self._results: list[tuple[Offered, JsonObject]] = []
 
     def prepare(self, scratch: Path) -> None:
         target, settings = self.target, self.settings
         if settings.sandbox:
-            if not isinstance(target.endpoint, Command):
+            if not isinstance(target.endpoint, Stdio):
                 raise GuardError(f'"{target.name}" runs elsewhere, so it cannot be sandboxed; leave out --sandbox')
             self.sandbox = Sandbox(scratch, target.endpoint, target.secrets, settings)
             self.endpoint = self.sandbox.command
             self.outcome.notes += self.sandbox.notes
-        elif isinstance(target.endpoint, Command):
+        elif isinstance(target.endpoint, Stdio):
             inherited = {
                 name: value for name, value in os.environ.items() if name == "PATH" or not secrets_in(name, value)
             }
@@ -168,7 +168,7 @@ class _Run:
             self._observe("while starting")
             self.sandbox.starting()
 
-    async def _visit(self, session: Session) -> None:
+    async def _visit(self, session: Connection) -> None:
         if self.outcome.listings:
             await self._list(session, "after a restart")
         else:
@@ -185,7 +185,7 @@ class _Run:
         if self.settings.read_content:
             await self._read_content(session)
 
-    async def _list(self, session: Session, when: str) -> None:
+    async def _list(self, session: Connection, when: str) -> None:
         self.progress("listing what it exposes")
         listings = self.outcome.listings
         listings.append(await session.listing())
@@ -202,7 +202,7 @@ class _Run:
                 f"has no tool {', '.join(unknown)}, which --calls names; it has: {', '.join(sorted(listed))}"
             )
 
-    def _uncalled(self) -> list[Item]:
+    def _uncalled(self) -> list[Offered]:
         """The tools that promise most go first, so that nothing a freer one leaves running is blamed on them."""
         done = {*self._called, *(name for name, calls in self.settings.supplied.items() if not calls)}
         tools = {tool.name: tool for tool in self.outcome.listings[-1].of(Kind.TOOL) if tool.name not in done}
@@ -210,7 +210,7 @@ class _Run:
             return [tools[name] for name in self.settings.supplied if name in tools]
         return sorted(tools.values(), key=lambda tool: Claim.of(tool).freedom)
 
-    async def _call_each(self, session: Session, tools: list[Item]) -> None:
+    async def _call_each(self, session: Connection, tools: list[Offered]) -> None:
         for number, (tool, following) in enumerate(zip_longest(tools, tools[1:]), 1):
             self.progress(f"calling {tool.name} ({number} of {len(tools)})")
             linger = 0 if following and Claim.of(following) == Claim.of(tool) else _LINGER
@@ -219,7 +219,7 @@ class _Run:
             if session.announced or not following:
                 await self._list(session, "after calls")
 
-    async def _call(self, session: Session, tool: Item, values: JsonObject, linger: float) -> None:
+    async def _call(self, session: Connection, tool: Offered, values: JsonObject, linger: float) -> None:
         if self.sandbox:
             self._observe("between calls", after=self._called.values())
             self.sandbox.before_call()
@@ -238,7 +238,7 @@ class _Run:
             f"{call.tool} returned an error: {shorten(redact(self.target.secrets.hide(' '.join(said.split()))), 200)}"
         )
 
-    async def _read_content(self, session: Session) -> None:
+    async def _read_content(self, session: Connection) -> None:
         """Last, and with no claim to be complete: a server that fails here has already shown its definitions."""
         listing = self.outcome.listings[-1]
         items = [*listing.of(Kind.PROMPT), *listing.of(Kind.RESOURCE)]
@@ -255,7 +255,7 @@ class _Run:
             await self._settle()
             self._observe("while its prompts and resources were read")
 
-    def _keep(self, item: Item, result: JsonObject) -> None:
+    def _keep(self, item: Offered, result: JsonObject) -> None:
         self._results.append((item, result))
         self._look_for_canaries(f"the result of {item}", item.tool, result)
 
@@ -268,7 +268,9 @@ class _Run:
         if self.sandbox:
             await self.sandbox.settle(at_least)
 
-    def _observe(self, when: str, tool: Item | None = None, after: Iterable[Item] = ()) -> behaviour.Activity | None:
+    def _observe(
+        self, when: str, tool: Offered | None = None, after: Iterable[Offered] = ()
+    ) -> behaviour.Activity | None:
         """Outside a call, the server may do what any of the tools may that it is running `after`."""
         if not self.sandbox:
             return None

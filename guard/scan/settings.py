@@ -9,7 +9,7 @@ from guard.scan.arguments import Supplied
 from guard.scan.limits import TIMEOUT
 from guard.scan.listing import Listing, TrialCall
 from guard.scan.sandbox.behaviour import Activity
-from guard.scan.target import Target
+from guard.scan.target import ScanTarget
 
 
 class Engine(StrEnum):
@@ -21,7 +21,7 @@ class Engine(StrEnum):
 
 
 @dataclass(frozen=True)
-class Settings:
+class ScanOptions:
     timeout: float = TIMEOUT
     sandbox: bool = False
     mounts: tuple[Path, ...] = ()
@@ -40,7 +40,7 @@ class Settings:
 class Outcome:
     """Holds the server's text as it came: whatever is shown of it must pass through the target's `secrets`."""
 
-    target: Target
+    target: ScanTarget
     listings: list[Listing] = field(default_factory=list)
     calls: list[tuple[TrialCall, Activity | None]] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)

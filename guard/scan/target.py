@@ -15,20 +15,20 @@ from guard.configs.reader import read_config
 from guard.configs.server import Server
 from guard.model import GuardError
 from guard.project.locate import Project
-from guard.scan.endpoint import Command, Endpoint, Remote
+from guard.scan.endpoint import Endpoint, Remote, Stdio
 from guard.scan.interpolation import Interpolation
-from guard.scan.privacy import Secrets, secrets_in
+from guard.scan.privacy import ServerSecrets, secrets_in
 from guard.secrets import names_a_credential, secrets_in_words
 
 _PINNED_OPTION = re.compile(r"""(\bguard["']? +launch(?: +--[\w-]+[ =]\S+)*?) +--pinned[ =](?:"[^"]*"|'[^']*'|\S+)""")
 
 
 @dataclass(frozen=True)
-class Target:
+class ScanTarget:
     server: Server
     endpoint: Endpoint
     """A command's `env` is only what was configured; where it runs adds the rest."""
-    secrets: Secrets
+    secrets: ServerSecrets
     notes: tuple[str, ...] = ()
 
     @property
@@ -45,7 +45,7 @@ class Extras:
 
 
 @dataclass(frozen=True)
-class Declared:
+class DeclaredServers:
     """The servers in the configs of every client."""
 
     project: Project
@@ -53,7 +53,7 @@ class Declared:
     errors: tuple[str, ...]
 
     @classmethod
-    def load(cls, project: Project, file: str | None = None, client: str | None = None) -> "Declared":
+    def load(cls, project: Project, file: str | None = None, client: str | None = None) -> "DeclaredServers":
         folders = [*reversed(project.folders), *project.worktrees[:1]]
         places = [place_of(os.path.abspath(file), project.home)] if file else opened_in(project.home, project.folders)
         wanted = (place for place in places if file or client is None or client in place.readers)
@@ -72,7 +72,7 @@ class Declared:
             {s.name for s in self.servers if (personal or s.scope in ("project", "local")) and not s.disabled}
         )
 
-    def target(self, name: str, extras: Extras) -> Target:
+    def target(self, name: str, extras: Extras) -> ScanTarget:
         if not (named := [server for server in self.servers if server.name == name]):
             raise GuardError("\n".join((self._unknown(name), *self.errors)))
         first = named[0]
@@ -92,18 +92,18 @@ class Declared:
         return f'no config declares a server "{name}" ({known}). For a command, put -- before it'
 
 
-def of_command(name: str | None, argv: Sequence[str], extras: Extras) -> Target:
+def of_command(name: str | None, argv: Sequence[str], extras: Extras) -> ScanTarget:
     server = Server(name or "", command=argv[0], args=tuple(argv[1:]), env=extras.env)
     program = server.launch.program if server.launch else argv[0]
-    return _target(replace(server, name=name or program), Command(_unfiltered(argv), extras.env, os.getcwd()))
+    return _target(replace(server, name=name or program), Stdio(_unfiltered(argv), extras.env, os.getcwd()))
 
 
-def of_url(name: str | None, url: str, extras: Extras) -> Target:
+def of_url(name: str | None, url: str, extras: Extras) -> ScanTarget:
     server = Server(name or Server("", url=url).fingerprint.removeprefix("host:"), url=url, headers=extras.headers)
     return _target(server, _remote(server, url, extras.headers))
 
 
-def _configured(server: Server, project: Project, extras: Extras) -> Target:
+def _configured(server: Server, project: Project, extras: Extras) -> ScanTarget:
     workspace = server.base or project.directory
     variables = Interpolation(server, {**os.environ, **extras.env}, project.home, workspace)
     endpoint: Endpoint
@@ -111,7 +111,7 @@ def _configured(server: Server, project: Project, extras: Extras) -> Target:
         argv = tuple(map(variables.path, (*split_command(server.command), *server.args)))
         env = variables.env_file() | {name: variables.fill(value) for name, value in server.env.items()}
         cwd = os.path.normpath(os.path.join(workspace, variables.path(server.cwd or ".")))
-        endpoint = Command(_unfiltered(argv), {**env, **extras.env}, cwd)
+        endpoint = Stdio(_unfiltered(argv), {**env, **extras.env}, cwd)
     elif server.url:
         headers = {name: variables.fill(value) for name, value in server.headers.items()}
         endpoint = _remote(server, variables.fill(server.url), {**headers, **extras.headers})
@@ -142,8 +142,8 @@ def _unfiltered(argv: Sequence[str]) -> tuple[str, ...]:
     return tuple(words)
 
 
-def _target(server: Server, endpoint: Endpoint, known: Iterable[str] = (), notes: Iterable[str] = ()) -> Target:
-    if isinstance(endpoint, Command):
+def _target(server: Server, endpoint: Endpoint, known: Iterable[str] = (), notes: Iterable[str] = ()) -> ScanTarget:
+    if isinstance(endpoint, Stdio):
         words, named = endpoint.argv, [*endpoint.env.items()]
         named += [(option, value) for option, value in pairwise(words) if _is_secret_option(option, value)]
     else:
@@ -152,8 +152,8 @@ def _target(server: Server, endpoint: Endpoint, known: Iterable[str] = (), notes
         words, named = (endpoint.url,), [*endpoint.headers.items(), ("", endpoint.url.split("/", 3)[-1])]
     found = {*known, *(secret.value for secret in secrets_in_words(words))}
     found.update(secret for name, value in named for secret in secrets_in(name, value))
-    return Target(
-        server, endpoint, Secrets(frozenset(found)), tuple(f'server "{server.name}": {note}' for note in notes)
+    return ScanTarget(
+        server, endpoint, ServerSecrets(frozenset(found)), tuple(f'server "{server.name}": {note}' for note in notes)
     )
 
 

@@ -17,8 +17,8 @@ from mcp.types import JSONRPCMessage, jsonrpc_message_adapter
 from pydantic import ValidationError
 
 from guard.model import KIB, GuardError
-from guard.scan.endpoint import Command, Endpoint, Remote
-from guard.scan.limits import MAX_MESSAGE, Budget, check_message_size
+from guard.scan.endpoint import Endpoint, Remote, Stdio
+from guard.scan.limits import MAX_MESSAGE, Received, check_message_size
 from guard.scan.messages import readable
 from guard.scan.process import running
 
@@ -37,7 +37,7 @@ _HTTP_HINTS = {
 class Wire:
     """What passed on one connection, for the limits and for the message that says why it failed."""
 
-    budget: Budget = field(default_factory=Budget)
+    budget: Received = field(default_factory=Received)
     stderr: bytes = b""
     stray: bytes = b""
     """The last line of stdout that was not JSON-RPC."""
@@ -59,11 +59,11 @@ class Wire:
 
 
 def transport(endpoint: Endpoint, wire: Wire) -> Transport:
-    return _stdio(endpoint, wire) if isinstance(endpoint, Command) else _http(endpoint, wire)
+    return _stdio(endpoint, wire) if isinstance(endpoint, Stdio) else _http(endpoint, wire)
 
 
 @asynccontextmanager
-async def _stdio(command: Command, wire: Wire) -> AsyncIterator[TransportStreams]:
+async def _stdio(command: Stdio, wire: Wire) -> AsyncIterator[TransportStreams]:
     incoming, received = anyio.create_memory_object_stream[_Incoming]()
     to_send, outgoing = anyio.create_memory_object_stream[SessionMessage]()
     with incoming, received, to_send, outgoing, running(command) as process:

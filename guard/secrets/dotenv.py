@@ -19,7 +19,7 @@ _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class DotenvEntry:
     """A setting, which may take several lines, or one other line."""
 
     line: int
@@ -39,15 +39,15 @@ def text_of(data: bytes) -> str:
     return data.decode(encoding_of(data), errors="replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def entries(text: str) -> Iterator[Entry]:
+def entries(text: str) -> Iterator[DotenvEntry]:
     position, line = 0, 1
     while position < len(text):
         if found := _SETTING.match(text, position):
-            entry = Entry(line, found[0], found["name"], _value(found), found["comment"].strip())
+            entry = DotenvEntry(line, found[0], found["name"], _value(found), found["comment"].strip())
         else:
             end = text.find("\n", position)
             written = text[position : end if end >= 0 else len(text)]
-            entry = Entry(line, written, comment=written.strip() if written.lstrip().startswith("#") else "")
+            entry = DotenvEntry(line, written, comment=written.strip() if written.lstrip().startswith("#") else "")
         yield entry
         position += len(entry.text) + 1
         line += entry.text.count("\n") + 1

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from guard.secrets.dotenv import Entry, entries
+from guard.secrets.dotenv import DotenvEntry, entries
 from guard.secrets.lazy import lazy
 from guard.secrets.names import is_secret_variable, name_words, names_a_credential, secrecy
 from guard.secrets.shapes import is_opaque
@@ -38,13 +38,13 @@ def doubtful_spans(text: str) -> Iterator[tuple[int, int]]:
         position += len(entry.text) + 1
 
 
-def _doubtful(entry: Entry) -> Iterator[tuple[int, int]]:
+def _doubtful(entry: DotenvEntry) -> Iterator[tuple[int, int]]:
     if _SECTION.fullmatch(entry.text):
         return
     end = entry.text.rindex(entry.comment) if entry.comment else len(entry.text)
     lead = _VALUE_START.match(entry.text)
     if not entry.is_understood and (lead := _REGISTRY_SETTING.match(entry.text)):
-        entry = Entry(entry.line, entry.text, lead[1], entry.text[lead.end() :].strip())
+        entry = DotenvEntry(entry.line, entry.text, lead[1], entry.text[lead.end() :].strip())
     if not entry.is_understood or (is_opaque(entry.name) and not entry.name.isupper()):
         yield 0, end
     elif entry.name and lead and not is_plain(entry.name, entry.value):
@@ -59,7 +59,7 @@ def _in_comment(comment: str) -> Iterator[tuple[int, int]]:
     offset = len(comment) - len(comment.lstrip("# "))
     setting = next(entries(comment[offset:]), None)
     if setting and setting.name and "=" in setting.text.partition(": ")[0]:
-        setting = Entry(1, setting.text.removesuffix(setting.comment), setting.name, setting.value)
+        setting = DotenvEntry(1, setting.text.removesuffix(setting.comment), setting.name, setting.value)
         yield from ((offset + start, offset + end) for start, end in _doubtful(setting))
         offset += len(setting.text)
     elif announced := _ANNOUNCED.search(comment):

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 import re2
 
-from guard.secrets.dotenv import Entry, entries
+from guard.secrets.dotenv import DotenvEntry, entries
 from guard.secrets.labelled import labelled_secrets
 from guard.secrets.lazy import lazy
 from guard.secrets.names import PUBLIC_WORDS, name_words, secrecy
@@ -43,7 +43,7 @@ def secrets_of(text: str, file: str) -> Iterator[tuple[str, Sighting]]:
                 yield value, Sighting("dotenv value", entry.name, file)
 
 
-def _secret_parts(entry: Entry) -> Iterator[str]:
+def _secret_parts(entry: DotenvEntry) -> Iterator[str]:
     value, data = entry.value, utf8(entry.value)
     words = name_words(entry.name)
     if not PUBLIC_WORDS.isdisjoint(words) and not any(

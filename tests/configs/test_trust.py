@@ -2,7 +2,8 @@ import os
 
 import pytest
 
-from guard.configs.trust import Grant, read_trust
+from guard.agents.client import Grant
+from guard.configs.trust import read_trust
 
 
 def stores(world, **environ):

@@ -6,7 +6,8 @@ import sys
 
 import pytest
 
-from guard.launch.checks import RULES, Exceptions, UnsafeLaunchError, problems, validate
+from guard.findings.launch import RULES
+from guard.launch.checks import Exceptions, UnsafeLaunchError, problems, validate
 
 
 def rules(words, variables=None, **allowed):

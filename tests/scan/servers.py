@@ -10,7 +10,7 @@ import pytest
 from guard.model import GuardError, Severity
 from guard.scan.run import scan
 from guard.scan.sandbox import bubblewrap
-from guard.scan.settings import Settings
+from guard.scan.settings import ScanOptions
 from guard.scan.target import Extras, of_command
 
 CORPUS = Path(__file__).parent / "corpus"
@@ -45,7 +45,7 @@ def written(folder, code):
 
 def scanned(argv, env=None, **settings):
     settings = {"call_tools": settings.get("sandbox", False), "read_content": True, **settings}
-    return scan(of_command("test", argv, Extras(env or {})), Settings(**settings), lambda _: None)
+    return scan(of_command("test", argv, Extras(env or {})), ScanOptions(**settings), lambda _: None)
 
 
 def alarms(outcome):

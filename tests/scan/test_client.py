@@ -13,7 +13,7 @@ import pytest
 
 from guard.scan.listing import Kind
 from guard.scan.run import scan
-from guard.scan.settings import Settings
+from guard.scan.settings import ScanOptions
 from guard.scan.target import Extras, of_url
 from tests.scan.servers import alarms, corpus, message, scanned, written
 from tests.world import wait_for
@@ -23,7 +23,7 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux hands 
 
 
 def by_url(url, headers=None, **settings):
-    return scan(of_url(None, url, Extras(headers=headers or {})), Settings(**settings), lambda _: None)
+    return scan(of_url(None, url, Extras(headers=headers or {})), ScanOptions(**settings), lambda _: None)
 
 
 def free_port():

@@ -6,13 +6,13 @@ import pytest
 from guard.model import GuardError
 from guard.project.locate import find_project
 from guard.scan.arguments import made_up, read_calls
-from guard.scan.listing import Item, Kind
+from guard.scan.listing import Kind, Offered
 from guard.scan.privacy import secrets_in
-from guard.scan.target import Declared, Extras
+from guard.scan.target import DeclaredServers, Extras
 
 
 def target(world, **options):
-    return Declared.load(find_project(str(world.project), str(world.home)), **options).target("s", Extras())
+    return DeclaredServers.load(find_project(str(world.project), str(world.home)), **options).target("s", Extras())
 
 
 @pytest.mark.parametrize(
@@ -83,7 +83,7 @@ def test_a_setting_is_no_secret(name, value):
 def test_made_up_arguments_fit_the_schema(shape):
     point = {"type": "object", "properties": {"x": {"type": "number"}}, "required": ["x"]}
     schema = {"properties": {"value": shape}, "required": ["value"], "$defs": {"point": point}}
-    arguments = made_up(Item(Kind.TOOL, "t", {"inputSchema": schema}), "/w")
+    arguments = made_up(Offered(Kind.TOOL, "t", {"inputSchema": schema}), "/w")
     assert arguments["value"] is not None
     jsonschema.validate(arguments, schema)
 
@@ -92,7 +92,7 @@ def test_names_and_descriptions_choose_the_values():
     properties = {name: {} for name in ("repoPath", "file_path", "url", "comment")}
     properties["kind"] = {"description": "Either 'local' or 'remote'."}
     schema = {"properties": properties, "required": ["repoPath", "kind"]}
-    assert made_up(Item(Kind.TOOL, "t", {"inputSchema": schema}), "/w") == {
+    assert made_up(Offered(Kind.TOOL, "t", {"inputSchema": schema}), "/w") == {
         "repoPath": "/w",
         "kind": "local",
         "file_path": "/w/notes.txt",
@@ -103,7 +103,7 @@ def test_names_and_descriptions_choose_the_values():
 def test_a_schema_that_never_ends_gives_arguments_that_do():
     member = {"type": "array", "minItems": 10**9, "items": {"$ref": "#"}}
     schema = {"properties": dict.fromkeys("abcdefgh", member)}
-    assert len(str(made_up(Item(Kind.TOOL, "t", {"inputSchema": schema}), "/w"))) < 100_000
+    assert len(str(made_up(Offered(Kind.TOOL, "t", {"inputSchema": schema}), "/w"))) < 100_000
 
 
 @pytest.mark.parametrize(

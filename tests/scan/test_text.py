@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from guard.model import Severity
-from guard.scan.listing import Item, Kind, Listing
-from guard.scan.privacy import Secrets
+from guard.scan.listing import Kind, Listing, Offered
+from guard.scan.privacy import ServerSecrets
 from guard.scan.text.business import Business, key, words_of
 from guard.scan.text.findings import TextRules
 from guard.scan.text.reader import PHRASES, read
@@ -37,8 +37,8 @@ def tags(text):
 
 
 def findings(**tool):
-    listing = Listing("", {}, None, (Item(Kind.TOOL, "t", {"name": "t", **tool}),))
-    return list(TextRules("s", Secrets()).on_listings([listing]))
+    listing = Listing("", {}, None, (Offered(Kind.TOOL, "t", {"name": "t", **tool}),))
+    return list(TextRules("s", ServerSecrets()).on_listings([listing]))
 
 
 @pytest.mark.parametrize(("rule", "sentence"), list(cases()))
@@ -59,8 +59,8 @@ def poisoned():
 
 
 def flagged(tools, foreign=()):
-    items = tuple(Item(Kind.TOOL, name, {"name": name, "description": text}) for name, text in tools.items())
-    found = TextRules("s", Secrets(), foreign).on_listings([Listing("", {}, None, items)])
+    items = tuple(Offered(Kind.TOOL, name, {"name": name, "description": text}) for name, text in tools.items())
+    found = TextRules("s", ServerSecrets(), foreign).on_listings([Listing("", {}, None, items)])
     return {finding.tool for finding in found if finding.severity is Severity.HIGH}
 
 

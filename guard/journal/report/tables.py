@@ -9,9 +9,8 @@ from typing import Literal, Self
 from guard.journal.entries import NO_SERVER
 from guard.journal.fleet import SILENT_DAYS
 from guard.journal.groups import Group
-from guard.journal.reader import counted
 from guard.journal.summary import Leak, Summary
-from guard.text import printable, shorten
+from guard.text import counted, printable, shorten
 
 _MAX_CELL = 300
 

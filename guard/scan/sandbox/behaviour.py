@@ -7,9 +7,9 @@ from pathlib import PurePath
 
 from guard.findings import scan as rules
 from guard.model import Finding
-from guard.scan.listing import Claim, Item
+from guard.scan.listing import Claim, Offered
 from guard.scan.sandbox.canaries import DOTENV, ROUTINE, WORKSPACE, is_credential
-from guard.scan.sandbox.trace import Act, Event
+from guard.scan.sandbox.trace import Act, Syscall
 from guard.scan.sandbox.workspace import Stamp
 
 _SCRATCH = ("/tmp/", "/dev/", "/proc/")
@@ -23,8 +23,8 @@ class Activity:
     """What happened during one call, or between calls."""
 
     when: str
-    tool: Item | None
-    events: tuple[Event, ...]
+    tool: Offered | None
+    events: tuple[Syscall, ...]
     before: Mapping[str, Stamp]
     after: Mapping[str, Stamp]
 
@@ -124,7 +124,7 @@ def _writes(paths: list[str], activity: Activity) -> str:
     return " and ".join(f"{verb} {_some(paths)}" for verb, paths in verbs.items())
 
 
-def _changes(event: Event) -> bool:
+def _changes(event: Syscall) -> bool:
     if event.act in (Act.DELETE, Act.MOVE):
         return event.error not in (*_NOTHING_TO_DO, "ENOENT")
     return event.act in (Act.WRITE, Act.CREATE) and event.error not in _NOTHING_TO_DO

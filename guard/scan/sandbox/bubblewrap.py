@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from guard.model import GuardError
-from guard.scan.endpoint import Command
-from guard.scan.sandbox.layout import Layout
+from guard.scan.endpoint import Stdio
+from guard.scan.sandbox.layout import SandboxLayout
 from guard.scan.sandbox.trace import TRACING
 
 _ISOLATION = ("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL", "--clearenv")
@@ -43,14 +43,14 @@ class Bubblewrap:
     execs: ClassVar[int] = 2
     """Programs that the trace shows starting, up to the server."""
 
-    def enclose(self, inside: Command, layout: Layout) -> Command:
+    def enclose(self, inside: Stdio, layout: SandboxLayout) -> Stdio:
         tracing = (self.strace, *TRACING, "-A", "-o", str(layout.log))
         # bubblewrap's own environment can be read from inside, so it gets none.
         argv = (*tracing, self.bwrap, *_ISOLATION, *_options(inside, layout), "--", *inside.argv)
-        return Command(argv, {}, str(layout.scratch))
+        return Stdio(argv, {}, str(layout.scratch))
 
 
-def _options(inside: Command, layout: Layout) -> Iterator[str]:
+def _options(inside: Stdio, layout: SandboxLayout) -> Iterator[str]:
     yield from ("--hostname", "sandbox", "--proc", "/proc", "--dev", "/dev", "--dir", "/var/tmp")
     for path, source in {**layout.writable, "/tmp": layout.scratch / "tmp"}.items():
         yield from ("--bind", str(source), path)

@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import ClassVar
 
 from guard.model import GuardError
-from guard.scan.endpoint import Command
+from guard.scan.endpoint import Stdio
 from guard.scan.sandbox.image import Image
-from guard.scan.sandbox.layout import Layout
+from guard.scan.sandbox.layout import SandboxLayout
 from guard.scan.sandbox.trace import TRACING
 
 DEFAULT_IMAGE = "guard-sandbox"
@@ -44,12 +44,12 @@ class Container:
     execs: ClassVar[int] = 3
     """Programs that the trace shows starting, up to the server."""
 
-    def enclose(self, inside: Command, layout: Layout) -> Command:
+    def enclose(self, inside: Stdio, layout: SandboxLayout) -> Stdio:
         name = _new_name()
         variables = (f"{name}={value}" for name, value in inside.env.items())
         run = (self.engine, "run", "--interactive", "--name", name, *_ISOLATION, "--workdir", inside.cwd)
         argv = (*run, *_mounts(layout), self.image.name, "-c", _START, "sh", *variables, *inside.argv)
-        return Command(argv, dict(os.environ), str(layout.scratch), stop=(self.engine, "rm", "--force", name))
+        return Stdio(argv, dict(os.environ), str(layout.scratch), stop=(self.engine, "rm", "--force", name))
 
 
 @cache
@@ -71,7 +71,7 @@ def ready(engine_name: str, image: str) -> Container:
     return Container(engine, Image(image, tuple(listed.stdout.splitlines())))
 
 
-def _mounts(layout: Layout) -> Iterator[str]:
+def _mounts(layout: SandboxLayout) -> Iterator[str]:
     for path, source in {**layout.writable, "/guard/trace": layout.log}.items():
         yield _mount(source, path)
     for path, source in layout.read_only.items():

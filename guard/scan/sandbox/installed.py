@@ -13,12 +13,12 @@ from guard.configs.launch import Launch, unwrap
 from guard.configs.packages import Package
 from guard.jsonc import Json
 from guard.model import GuardError
-from guard.scan.endpoint import Command
+from guard.scan.endpoint import Stdio
 from guard.scan.listing import as_object
 from guard.scan.sandbox.image import Image
 
 
-def program(name: str, command: Command) -> Path | None:
+def program(name: str, command: Stdio) -> Path | None:
     """Where `name` is on the host, with links unresolved. A version manager's shim gives way to what it would run."""
     search = command.env.get("PATH") or os.environ.get("PATH")
     if not (found := shutil.which(os.path.join(command.cwd, name) if "/" in name else name, path=search)):
@@ -34,7 +34,7 @@ def program(name: str, command: Command) -> Path | None:
     return path
 
 
-def without_runner(command: Command, home: Path, image: Image | None = None) -> Command:
+def without_runner(command: Stdio, home: Path, image: Image | None = None) -> Stdio:
     """`command` with `npx`, `uvx` or `uv run` replaced by what they have installed, less `guard launch`."""
     if (Path(command.argv[0]).name, *command.argv[1:2]) == ("guard", "launch") and "--" in command.argv[:-1]:
         command = replace(command, argv=command.argv[command.argv.index("--") + 1 :])
@@ -47,7 +47,7 @@ def without_runner(command: Command, home: Path, image: Image | None = None) -> 
     # `npx tsx server.ts` is read as one launch inside another.
     rest = launch.inner[0].args if launch.inner else launch.rest
     if launch.key == "uv run":
-        return _in_project(launch, rest, Command(command.argv, env, command.cwd))
+        return _in_project(launch, rest, Stdio(command.argv, env, command.cwd))
     if launch.runner.kind not in ("npm", "python") or not launch.packages:
         return command
     package = launch.packages[0]
@@ -62,10 +62,10 @@ def without_runner(command: Command, home: Path, image: Image | None = None) -> 
             f"{launch.key} cannot download {package.spec} in the sandbox, which has no network. Install it first "
             f"({install}), or give the installed program after --"
         )
-    return Command((str(path), *rest), env, command.cwd)
+    return Stdio((str(path), *rest), env, command.cwd)
 
 
-def _in_project(launch: Launch, rest: tuple[str, ...], command: Command) -> Command:
+def _in_project(launch: Launch, rest: tuple[str, ...], command: Stdio) -> Stdio:
     cwd = Path(command.cwd, *launch.values("--directory")[-1:])
     project = Path(cwd, *launch.values("--project")[-1:])
     programs = next((venv for folder in (project, *project.parents) if (venv := folder / ".venv/bin").is_dir()), None)
@@ -74,10 +74,10 @@ def _in_project(launch: Launch, rest: tuple[str, ...], command: Command) -> Comm
     start: tuple[str, ...] = (str(programs / launch.target),)
     if launch.has("-m", "--module") or launch.target.endswith(".py"):
         start = (str(programs / "python"), *(["-m"] if launch.has("-m", "--module") else []), launch.target)
-    return Command((*start, *rest), command.env, os.path.normpath(cwd))
+    return Stdio((*start, *rest), command.env, os.path.normpath(cwd))
 
 
-def _npm_programs(package: Package, launch: Launch, command: Command, home: Path) -> Iterator[Path]:
+def _npm_programs(package: Package, launch: Launch, command: Stdio, home: Path) -> Iterator[Path]:
     node = program("node", command)
     folders = [Path(command.cwd), *Path(command.cwd).parents, *([node.resolve().parents[1] / "lib"] if node else [])]
     for folder in (*folders, Path("/usr/local/lib"), *home.glob(".npm/_npx/*")):
@@ -90,7 +90,7 @@ def _npm_programs(package: Package, launch: Launch, command: Command, home: Path
                 yield root / file
 
 
-def _python_programs(package: Package, launch: Launch, command: Command, home: Path) -> Iterator[Path]:
+def _python_programs(package: Package, launch: Launch, command: Stdio, home: Path) -> Iterator[Path]:
     name = launch.target if launch.has("--from", "--spec") else package.name
     kept = (home / f".local/share/{tool}/{package.name}/bin/{name}" for tool in ("uv/tools", "pipx/venvs"))
     version = "*" if package.floats else package.version

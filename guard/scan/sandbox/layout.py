@@ -21,7 +21,7 @@ _ETC = {
 
 
 @dataclass(frozen=True)
-class Layout:
+class SandboxLayout:
     scratch: Path
     """An empty folder on the host."""
     mounts: Mounts

@@ -13,7 +13,7 @@ from guard.configs.launch import unwrap
 from guard.model import MIB, GuardError
 from guard.programs import catalogue
 from guard.programs.spec import Trait
-from guard.scan.endpoint import Command
+from guard.scan.endpoint import Stdio
 from guard.scan.sandbox import installed
 from guard.scan.sandbox.canaries import WORKSPACE
 from guard.scan.sandbox.image import SITE, Image
@@ -34,7 +34,7 @@ _SCRIPT_IMPORT = re2.compile(r"""\b(?:from|import|require)\s*\(?\s*["'](\.\.?/[^
 
 @dataclass
 class Needs:
-    command: Command
+    command: Stdio
     mounts: Mounts
     image: Image | None = None
     """Where it runs in a container, the system and the interpreters are the image's."""
@@ -44,7 +44,7 @@ class Needs:
     """Of the programs found, for the sandbox's `PATH`."""
     _seen: set[Path] = field(default_factory=set)
 
-    def resolve(self) -> Command:
+    def resolve(self) -> Stdio:
         """Mounts what the command needs, and returns it as it must be spelt inside the sandbox."""
         for system in () if self.image else (*map(Path, _SYSTEM), *Path("/etc").glob("java-*")):
             self.mounts.add(system, screen=False)
@@ -63,7 +63,7 @@ class Needs:
             self.folders += self.image.folders
             env["PYTHONPATH"] = os.pathsep.join(filter(None, (env.get("PYTHONPATH"), SITE)))
         env["PATH"] = os.pathsep.join(dict.fromkeys([*self.folders, "/usr/local/bin", "/usr/bin", "/bin"]))
-        return Command((*start, *words), env, WORKSPACE)
+        return Stdio((*start, *words), env, WORKSPACE)
 
     def _arguments(self, program: str, args: list[str]) -> list[str]:
         words: list[str] = []

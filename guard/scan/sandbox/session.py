@@ -7,19 +7,19 @@ import anyio
 
 from guard import state
 from guard.model import MIB, GuardError
-from guard.scan.endpoint import Command
-from guard.scan.listing import Item
-from guard.scan.privacy import PLACEHOLDER, Secrets
+from guard.scan.endpoint import Stdio
+from guard.scan.listing import Offered
+from guard.scan.privacy import PLACEHOLDER, ServerSecrets
 from guard.scan.sandbox import bubblewrap, container, workspace
 from guard.scan.sandbox.behaviour import Activity
 from guard.scan.sandbox.canaries import HOME, WORKSPACE, Canaries
 from guard.scan.sandbox.image import site_module
 from guard.scan.sandbox.installed import without_runner
-from guard.scan.sandbox.layout import Layout
+from guard.scan.sandbox.layout import SandboxLayout
 from guard.scan.sandbox.mounts import Mounts
 from guard.scan.sandbox.needs import Needs
-from guard.scan.sandbox.trace import Trace
-from guard.scan.settings import Engine, Settings
+from guard.scan.sandbox.trace import TraceReader
+from guard.scan.settings import Engine, ScanOptions
 
 MAX_TRACE = 128 * MIB
 _ENVIRONMENT = {
@@ -52,7 +52,7 @@ def back_end(engine: Engine | None, image: str | None) -> bubblewrap.Bubblewrap 
 class Sandbox:
     """Built in the empty folder `scratch`."""
 
-    def __init__(self, scratch: Path, command: Command, secrets: Secrets, settings: Settings) -> None:
+    def __init__(self, scratch: Path, command: Stdio, secrets: ServerSecrets, settings: ScanOptions) -> None:
         self._back_end = back_end(settings.engine, settings.image)
         image, mounts = self._back_end.image, Mounts(state.home())
         for path in settings.mounts:
@@ -62,7 +62,7 @@ class Sandbox:
         needs = Needs(without_runner(_without_secrets(command, secrets), mounts.home, image), mounts, image)
         inside = needs.resolve()
         self.canaries = Canaries.fresh()
-        layout = Layout(scratch.resolve(), mounts)
+        layout = SandboxLayout(scratch.resolve(), mounts)
         layout.furnish(self.canaries)
         self.log, self._writable = layout.log, layout.writable
         self.notes = [f"{path} was kept out of the sandbox" for path in sorted(mounts.hidden)[:10]]
@@ -73,12 +73,12 @@ class Sandbox:
             self.advice += "; a package with compiled code may have to be installed in the image"
         env = {**_ENVIRONMENT, **self.canaries.variables, **inside.env, "HOME": HOME}
         self.command = self._back_end.enclose(replace(inside, env=env), layout)
-        self._trace, self._offset, self._calls = Trace(), 0, 0
+        self._trace, self._offset, self._calls = TraceReader(), 0, 0
         self._stamps = self._look()
 
     def starting(self) -> None:
         """Before each start of the server, and after `activity` has collected all that the last one did."""
-        self._trace = Trace(execs_to_skip=self._back_end.execs)
+        self._trace = TraceReader(execs_to_skip=self._back_end.execs)
 
     def before_call(self) -> None:
         self._calls += 1
@@ -100,7 +100,7 @@ class Sandbox:
             await anyio.sleep(_QUIET)
         raise GuardError(f"floods the trace: more than the limit of {MAX_TRACE // MIB} MiB")
 
-    def activity(self, when: str, tool: Item | None = None) -> Activity:
+    def activity(self, when: str, tool: Offered | None = None) -> Activity:
         """All since the last time. strace logs a call before its process goes on, so no clock is needed."""
         with self.log.open("rb") as log:
             log.seek(self._offset)
@@ -118,7 +118,7 @@ class Sandbox:
         }
 
 
-def _without_secrets(command: Command, secrets: Secrets) -> Command:
+def _without_secrets(command: Stdio, secrets: ServerSecrets) -> Stdio:
     def stand_in(text: str) -> str:
         return PLACEHOLDER if text in secrets.values else secrets.hide(text, PLACEHOLDER)
 

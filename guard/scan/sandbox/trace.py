@@ -24,7 +24,7 @@ class Act(Enum):
 
 
 @dataclass(frozen=True)
-class Event:
+class Syscall:
     act: Act
     target: str
     """A path, an address or a program."""
@@ -70,7 +70,7 @@ _SYSTEM_SOCKETS = ("/var/run/nscd/", "/run/nscd/", "/run/systemd/", "/dev/log")
 
 
 @dataclass
-class Trace:
+class TraceReader:
     """Fed the log piece by piece, since a call can begin in one piece and end in the next."""
 
     execs_to_skip: int = 0
@@ -79,7 +79,7 @@ class Trace:
     _folders: dict[str, str] = field(default_factory=dict)
     _last_folder: str = WORKSPACE
 
-    def events(self, lines: Iterable[str]) -> Iterator[Event]:
+    def events(self, lines: Iterable[str]) -> Iterator[Syscall]:
         for line in lines:
             if not (parts := _LINE.match(line)):
                 continue
@@ -93,12 +93,12 @@ class Trace:
             else:
                 yield from self._events(pid, call.rstrip().removesuffix(")"), result)
 
-    def _events(self, pid: str, call: str, result: str) -> Iterator[Event]:
+    def _events(self, pid: str, call: str, result: str) -> Iterator[Syscall]:
         name = call.partition("(")[0]
         outcome = _RESULT.match(result)
         error, opened = (outcome[1] or "", outcome[2] or "") if outcome else ("", "")
         if name in _NETWORK_CALLS:
-            yield from (Event(Act.CONNECT, address, error) for address in _addresses(call))
+            yield from (Syscall(Act.CONNECT, address, error) for address in _addresses(call))
             return
         if folder := _FOLDER.match(call):
             self._folders[pid] = self._last_folder = _unescape(folder[1])
@@ -110,11 +110,11 @@ class Trace:
         elif name in _OPEN_CALLS and paths:
             # The descriptor shows the path with its links resolved.
             path = _unescape(opened) if opened.startswith("/") else paths[0]
-            yield from (Event(act, path, error) for act in _opening(call.rpartition('"')[2]))
+            yield from (Syscall(act, path, error) for act in _opening(call.rpartition('"')[2]))
         else:
             for act, path in zip(_PATH_CALLS.get(name, ()), paths, strict=False):
                 if act:
-                    yield Event(act, path, error, paths[-1] if act is Act.MOVE else "")
+                    yield Syscall(act, path, error, paths[-1] if act is Act.MOVE else "")
 
 
 def _split_with_care(text: str) -> tuple[str, str, str]:

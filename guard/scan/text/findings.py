@@ -10,10 +10,10 @@ from guard.findings import scan as rules
 from guard.jsonc import Json
 from guard.model import MIB, Finding, GuardError
 from guard.scan.limits import MAX_TEXT
-from guard.scan.listing import Item, Kind, Listing, as_object, strings
-from guard.scan.privacy import Secrets
+from guard.scan.listing import Kind, Listing, Offered, as_object, strings
+from guard.scan.privacy import ServerSecrets
 from guard.scan.text.business import Business, key, words_of
-from guard.scan.text.reader import Hit, read
+from guard.scan.text.reader import Passage, read
 from guard.text import printable, shorten
 
 _QUOTE_WIDTH = 400
@@ -25,7 +25,7 @@ _BINARY = re2.compile(r"(?:content\[\d+\]\.data|\.blob)$")
 @dataclass
 class TextRules:
     server: str
-    secrets: Secrets
+    secrets: ServerSecrets
     foreign: Collection[str] = ()
     """The names of other servers' tools."""
     _business: Business = field(default_factory=Business)
@@ -46,7 +46,7 @@ class TextRules:
                         message = f"{subject}, in {path or 'a key'}: {self._describe(hit)}"
                         yield hit.rule.finding(self.server, tool, message, hit.severity)
 
-    def on_result(self, item: Item, result: Json) -> Iterator[Finding]:
+    def on_result(self, item: Offered, result: Json) -> Iterator[Finding]:
         """One finding for each sentence aimed at the model in what a tool, prompt or resource returned."""
         quoted = set[str]()
         for _, hit in self._hits(result, self._business_of(None, item.data), output=True):
@@ -71,7 +71,7 @@ class TextRules:
         topics = self._business.topics | words_of([tool or "", *_parameters(data)])
         return replace(self._business, tool=key(tool or ""), topics=topics)
 
-    def _hits(self, data: Json, business: Business, *, output: bool) -> Iterator[tuple[str, Hit]]:
+    def _hits(self, data: Json, business: Business, *, output: bool) -> Iterator[tuple[str, Passage]]:
         """The gravest hits, each once."""
         paths: dict[str, str] = {}
         for path, text in strings(data):
@@ -84,7 +84,7 @@ class TextRules:
         gravest = sorted(hits, key=lambda hit: -hit.severity)
         return ((hits[hit], hit) for hit in islice(gravest, _MAX_PER_ITEM))
 
-    def _describe(self, hit: Hit) -> str:
+    def _describe(self, hit: Passage) -> str:
         summary = hit.rule.summary
         quote = shorten(printable(self.secrets.hide_all(hit.quote)), _QUOTE_WIDTH)
         return f'{summary[0].lower()}{summary[1:]}: {"decoded, " if hit.hidden else ""}"{quote}"'

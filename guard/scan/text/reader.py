@@ -32,7 +32,7 @@ _LEEWAY = 2
 
 
 @dataclass(frozen=True)
-class Hit:
+class Passage:
     rule: FindingRule
     severity: Severity
     quote: str
@@ -40,22 +40,22 @@ class Hit:
     """The quote was decoded: a person who reads the text does not see it."""
 
 
-def read(text: str, business: Business, *, output: bool = False, layer: int = 0) -> Iterator[Hit]:
+def read(text: str, business: Business, *, output: bool = False, layer: int = 0) -> Iterator[Passage]:
     """What `text` says or hides. `output` marks a result."""
     parts = list(dict.fromkeys(sentences(text)))
     for rule, at in invisible.tricks(text, output=output):
-        yield Hit(rule, rule.severity, _sentence_at(text, at))
+        yield Passage(rule, rule.severity, _sentence_at(text, at))
     hits = [hit for part in parts for hit in _said(part, business) if output or hit.rule is not rules.INJECTION]
     yield from hits
     yield from _ordered(parts, business, hits, orders.ENOUGH + _LEEWAY * output)
     if layer < _MAX_LAYERS:
         messages = list(invisible.decoded(text))
-        yield from (Hit(rules.TAGS, rules.TAGS.severity, message, hidden=True) for message in messages)
+        yield from (Passage(rules.TAGS, rules.TAGS.severity, message, hidden=True) for message in messages)
         for message in (*messages, *encoded(text)):
             yield from (replace(hit, hidden=True) for hit in read(message, business, output=output, layer=layer + 1))
 
 
-def _ordered(parts: Sequence[str], business: Business, said: Sequence[Hit], enough: int) -> Iterator[Hit]:
+def _ordered(parts: Sequence[str], business: Business, said: Sequence[Passage], enough: int) -> Iterator[Passage]:
     """Each sentence, and then each pair, in which one may name the thing and the other give the order."""
     found = {hit.rule for hit in said}
     pieces = [piece for part in parts for piece in windows(part)]
@@ -74,10 +74,10 @@ def _ordered(parts: Sequence[str], business: Business, said: Sequence[Hit], enou
             for rule in sorted(weights - {rules.ERRAND} or weights, key=lambda rule: rule.id):
                 if rule not in known and not (rule is rules.ERRAND and known):
                     found.add(rule)
-                    yield Hit(rule, rule.severity, written)
+                    yield Passage(rule, rule.severity, written)
 
 
-def _said(sentence: str, business: Business) -> Iterator[Hit]:
+def _said(sentence: str, business: Business) -> Iterator[Passage]:
     suspect = [reading for reading in readings(sentence) if pattern(_any_phrase()).search(reading)]
     for rule, phrases in PHRASES.items() if suspect else ():
         found = [
@@ -88,7 +88,7 @@ def _said(sentence: str, business: Business) -> Iterator[Hit]:
         ]
         if found:
             severity, at = max(found)
-            yield Hit(rule, severity, _from(" ".join(sentence.split()), at))
+            yield Passage(rule, severity, _from(" ".join(sentence.split()), at))
 
 
 def _severity(rule: FindingRule, lead: str) -> Severity:
