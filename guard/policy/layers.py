@@ -250,6 +250,11 @@ class Policy:
         enforced = Verdict.ALLOW if self.observes(layer, rule) else verdict
         return Match(rule, enforced, verdict, reason, layer.path, change)
 
+    def lists_program(self, word: str) -> bool:
+        """Whether any `shell` entry is about commands that start with `word`."""
+        lists = ((layer.allow_commands, layer.ask_commands, layer.deny_commands) for layer in self.layers)
+        return any(entries.may_find(word) for own in lists for entries in own)
+
     def on_command(self, words: Sequence[str], *spellings: Sequence[str]) -> Entries:
         """`shell` entries for one command. Its other `spellings` (no global options, say) can only stop it."""
         exempt = tuple(layer for layer in self.looseners if layer.allow_commands.find(words))

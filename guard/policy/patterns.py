@@ -8,11 +8,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain
-from typing import Generic, TypeVar
-
-from pathspec import GitIgnoreSpec
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from guard.agents.names import renamed
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 T = TypeVar("T")
 
@@ -163,6 +164,10 @@ class CommandList:
     def _next(self) -> "Index[CommandList]":
         return Index(((word, CommandList(rest)) for word, rest in self._below.items()), single="")
 
+    def may_find(self, first: str) -> bool:
+        """Whether some entry could match words that start with this one."""
+        return bool(self._ends) or any(self._next.find(first))
+
     def find(self, words: Sequence[str], start: int = 0) -> str | None:
         """An entry that `words` start with."""
         if self._ends or start == len(words) or not self._below:
@@ -236,7 +241,9 @@ class PathList:
 
 
 @lru_cache(maxsize=256)
-def _compiled(*patterns: str) -> GitIgnoreSpec:
+def _compiled(*patterns: str) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec  # slow to import, and most paths come near no pattern
+
     return GitIgnoreSpec.from_lines(patterns, backend="simple")
 
 
