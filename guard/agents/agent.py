@@ -1,7 +1,8 @@
 """The description that each agent's file fills in. The daemon, `init` and `doctor` know no more of an agent."""
 
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from pathlib import Path
 from typing import Protocol
@@ -17,6 +18,12 @@ class Scope(Enum):
     PROJECT = auto()
     LOCAL = auto()
     USER = auto()
+    MANAGED = auto()
+
+    @property
+    def option(self) -> str:
+        """What chooses it on a command line, with a space before it."""
+        return "" if self is Scope.PROJECT else f" --{self.name.lower()}"
 
 
 class Folders(Protocol):
@@ -40,8 +47,76 @@ class Plugin:
 
     text: Callable[[str], str]
     """From the command that it runs."""
+    command: Callable[[str], str]
+    """The reverse."""
     mark: str
     """How the file starts in every release."""
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Something that `init` adds to one of an agent's files, beside the hooks."""
+
+    file: str
+    """Below the project's root, the home or the administrator's folder."""
+    path: tuple[str, ...]
+    """Empty in a file that lists patterns."""
+    value: str | bool
+    """A text is a member of the list at `path`."""
+    otherwise: str = ""
+    """What happens without it."""
+    essential: bool = True
+
+    @property
+    def lack(self) -> str:
+        state = f"lacks {self.value}" if isinstance(self.value, str) else f"is not {str(self.value).lower()}"
+        return f'"{".".join(self.path)}" {state}, so {self.otherwise}'
+
+
+@dataclass(frozen=True)
+class Managed:
+    """An agent's hooks for a whole machine."""
+
+    folders: tuple[str, ...]
+    """On Linux and, if it differs, on macOS."""
+    file: str
+    settings: Callable[["Managed"], Iterable[Setting]] = lambda _: ()
+    """What else it takes for them to run, whatever a repository says."""
+    format: HookFormat | None = None
+    """If it is not the usual one."""
+
+    @property
+    def folder(self) -> str:
+        return self.folders[-1 if sys.platform == "darwin" else 0]
+
+    @property
+    def path(self) -> Path:
+        return Path(self.folder, self.file)
+
+
+@dataclass(frozen=True)
+class Fence:
+    """Paths to hold: absolute, below `~/`, or relative to the project. They take wildcards; a folder's ends in /."""
+
+    scope: Scope
+    unreadable: tuple[str, ...]
+    unwritable: tuple[str, ...]
+
+    def in_project(self) -> "Fence":
+        read, write = (
+            tuple(each for each in paths if each[0] not in "/~") for paths in (self.unreadable, self.unwritable)
+        )
+        return Fence(self.scope, read, write)
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    """How an agent is told to keep its commands, and what it attaches to a prompt, away from some paths."""
+
+    files: Mapping[Scope, tuple[str, ...]]
+    settings: Callable[[Fence], Iterable[Setting]]
+    needs: Mapping[str, str] = field(default_factory=dict)
+    """The programs that it needs on Linux, each with its package."""
 
 
 @dataclass(frozen=True)
@@ -97,12 +172,21 @@ class Setup:
     """The file that sets up the machines of its cloud agents."""
     default: bool = False
     """A plain `guard init` registers with it."""
+    managed: Managed | None = None
+    sandbox: Sandbox | None = None
 
     def paths(self, project: Folders) -> list[Path]:
+        managed = [self.managed.path] if self.managed else []
         if self.loads:
-            return list(dict.fromkeys(self.loads(project)))
+            return list(dict.fromkeys([*self.loads(project), *managed]))
         in_project = (Path(folder, self.files[Scope.PROJECT]) for folder in project.folders)
-        return [Path(project.home, self.files[Scope.USER]), *in_project]
+        return [Path(project.home, self.files[Scope.USER]), *in_project, *managed]
+
+    def is_managed(self, path: Path) -> bool:
+        return self.managed is not None and str(path).startswith(self.managed.folders)
+
+    def read(self, form: HookFormat, path: Path) -> HookFile:
+        return replace(form.read(path), managed=self.is_managed(path))
 
 
 @dataclass(frozen=True, eq=False)

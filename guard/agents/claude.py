@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from guard.agents import dialect, tools
-from guard.agents.agent import Agent, Folders, Probe, Scope, Setup, Trial
+from guard.agents.agent import Agent, Fence, Folders, Managed, Probe, Sandbox, Scope, Setting, Setup, Trial
 from guard.agents.client import Client, Grant, RepositoryStore, Starts, Store, UserFiles, grants, system_data
 from guard.agents.command import TIMEOUT_SECONDS
 from guard.agents.event import Asking, Event, Fields, Origin, Phase, Reply, Result
@@ -17,6 +17,7 @@ from guard.jsonc import Json, strings, table, value_at
 from guard.model import Action, Caller, Fetch, Read, Shell, Verdict, Write
 
 SETTINGS, LOCAL_SETTINGS = ".claude/settings.json", ".claude/settings.local.json"
+_MANAGED_SETTINGS = "managed-settings.json"
 SKILL_COMMAND = "PreSkillShellCommand"
 PHASES = {
     "PreToolUse": Phase.GATE,
@@ -176,7 +177,7 @@ def _switches(file: HookFile) -> Iterator[Flaw]:
 
 
 def managed_settings() -> list[Path]:
-    patterns = ("managed-settings.json", "managed-settings.d/*.json")
+    patterns = (_MANAGED_SETTINGS, "managed-settings.d/*.json")
     return [path for folder in CLIENT.managed for pattern in patterns for path in sorted(Path(folder).glob(pattern))]
 
 
@@ -194,6 +195,36 @@ def _checks(_project: Folders, files: Sequence[HookFile], _user: UserFiles) -> I
             if file.top.get(key) is True or "hooks" in strings(file.top.get(key)):
                 message = f'{file.at(key)}: "{key}" turns off the guard'
                 yield Flaw("hooks-disabled", message, "Have the guard registered in that file.")
+
+
+_SANDBOX_FILES = {
+    Scope.PROJECT: SETTINGS,
+    Scope.LOCAL: LOCAL_SETTINGS,
+    Scope.USER: SETTINGS,
+    Scope.MANAGED: _MANAGED_SETTINGS,
+}
+_SANDBOX_SWITCHES = {
+    "enabled": (True, "nothing holds the paths against a script"),
+    "failIfUnavailable": (True, "commands run outside the sandbox where it cannot start"),
+    "allowUnsandboxedCommands": (False, "the model can ask for a command to run outside the sandbox"),
+    "autoAllowBashIfSandboxed": (False, "commands in the sandbox skip Claude Code's prompt"),
+}
+
+
+def _fenced(fence: Fence) -> Iterator[Setting]:
+    """The sandbox's lists bind commands. Deny rules bind the file tools and `@file`, and reach the sandbox too."""
+    file, in_project = _SANDBOX_FILES[fence.scope], fence.scope in (Scope.PROJECT, Scope.LOCAL)
+    for key, (value, otherwise) in _SANDBOX_SWITCHES.items():
+        yield Setting(file, ("sandbox", key), value, otherwise, essential=key == "enabled")
+    unwritable = dict.fromkeys([*fence.unwritable, SETTINGS, LOCAL_SETTINGS])
+    for tool, key, paths in ("Read", "denyRead", fence.unreadable), ("Edit", "denyWrite", unwritable):
+        for path in paths:
+            # In a rule `//` is the machine's root, `/` the folder that the settings are for, and `./` the session's.
+            anchor = {"~": "", "/": "/"}.get(path[0], "/" if in_project else "./")
+            yield Setting(file, ("permissions", "deny"), f"{tool}({anchor}{path}{'**' * path.endswith('/')})")
+            if in_project or path[0] in "/~":
+                listed = path if path[0] in "/~" else f"./{path}"
+                yield Setting(file, ("sandbox", "filesystem", key), listed.rstrip("/"))
 
 
 def _accepted(*settings: Json) -> tuple[str, ...]:
@@ -257,5 +288,11 @@ AGENT = Agent(
         from_subfolder=Scope.LOCAL,
         checks=_checks,
         default=True,
+        managed=Managed(CLIENT.managed, _MANAGED_SETTINGS),
+        sandbox=Sandbox(
+            {scope: (file,) for scope, file in _SANDBOX_FILES.items()},
+            _fenced,
+            needs={"bwrap": "bubblewrap", "socat": "socat"},
+        ),
     ),
 )

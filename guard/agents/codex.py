@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 
 import orjson
 
-from guard.agents import claude, dialect, tools
-from guard.agents.agent import Agent, Folders, Probe, Scope, Setup, Trial
+from guard.agents import claude, dialect, switches, tools
+from guard.agents.agent import Agent, Folders, Managed, Probe, Scope, Setting, Setup, Trial
 from guard.agents.client import Client, Grant, RepositoryStore, Starts, Store, UserFiles, grants
 from guard.agents.command import TIMEOUT_SECONDS
 from guard.agents.event import Asking, Event, Fields, Origin, Phase, Result
@@ -19,6 +19,7 @@ from guard.model import Caller
 
 _HOOKS, _CONFIG = ".codex/hooks.json", ".codex/config.toml"
 _MANAGED = "/etc/codex/"
+_HOOKS_ON = Setting("requirements.toml", ("features", "hooks"), True, "a repository can turn every hook off")
 _APPROVING = "Start `codex` in the project, enter /hooks, and approve the guard's hooks."
 _DEFAULT_TIMEOUT = 600
 _PATCH_IN_SHELL = re.compile(
@@ -105,16 +106,18 @@ def _user_config(user: UserFiles) -> str:
 
 def _checks(project: Folders, files: Sequence[HookFile], user: UserFiles) -> Iterator[Flaw]:
     in_project = [f"{folder}/{_CONFIG}" for folder in project.folders]
-    for path in f"{_MANAGED}requirements.toml", f"{_MANAGED}config.toml", _user_config(user), *in_project:
+    requirements = _MANAGED + _HOOKS_ON.file
+    is_pinned, is_managed = value_at(user.read(requirements), *_HOOKS_ON.path) is True, switches.is_managed(files)
+    for path in requirements, f"{_MANAGED}config.toml", _user_config(user), *in_project:
         config = user.read(path)
         for key in "hooks", "codex_hooks":
-            if value_at(config, "features", key) is False:
+            if value_at(config, "features", key) is False and not is_pinned:
                 yield Flaw("hooks-disabled", f'{path}: "{key} = false" in [features] turns off the guard', "Remove it.")
-        if path.startswith(_MANAGED) and value_at(config, "allow_managed_hooks_only") is True:
+        if path.startswith(_MANAGED) and value_at(config, "allow_managed_hooks_only") is True and not is_managed:
             message = f'{path}: "allow_managed_hooks_only" turns off the guard'
             yield Flaw("hooks-disabled", message, "Have the guard registered in that file.")
     approvals = table(user.read(_user_config(user)), "hooks", "state")
-    guards = [(entry, _is_approved(file, entry, approvals)) for file in files for entry in file.guards]
+    guards = [(entry, file.managed or _is_approved(file, entry, approvals)) for file in files for entry in file.guards]
     running = {entry.event for entry, approved in guards if approved}
     if waiting := dict.fromkeys(entry.event for entry, _ in guards if entry.event not in running):
         message = f"Codex skips the guard on {', '.join(waiting)}: those hooks are new, changed or switched off"
@@ -169,5 +172,6 @@ AGENT = Agent(
         trusting="Start `codex` in the project, and trust the folder.",
         approving=_APPROVING,
         checks=_checks,
+        managed=Managed((_MANAGED,), "hooks.json", lambda _: [_HOOKS_ON]),
     ),
 )

@@ -5,6 +5,8 @@ It is a single simple command, which fish and Cursor's here-document transport c
 and no two slashes in a row, which Cursor would take for a comment.
 """
 
+import re
+
 PROGRAM = "guard-hook"
 TIMEOUT_SECONDS = 30
 
@@ -21,3 +23,21 @@ OPTIONAL_COMMAND = (
     f"/bin/sh -c '{_PATH}; command -v {PROGRAM} >/dev/null || {{ echo \"{{}}\"; exit 0; }}; {PROGRAM} {_OR_BLOCK}'"
 )
 """Passes on a machine where the guard is not installed, and fails closed where it is."""
+
+# No character of the path means anything to a shell in double quotes, or starts one of Cursor's comments.
+_MANAGED = re.compile(
+    rf"""/bin/sh -c '("?)((?:/[\w.+@~ ,=:()-]++)*/{PROGRAM})\1 \|\| \{{ \[ \$\? = 2 \] \|\| echo "guard: [\w ,.-]++" """
+    r">&2; exit 2; \}'"
+)
+
+
+def managed_command(program: str) -> str:
+    """For an administrator's file: it names the program, since the user decides what `PATH` and the home hold."""
+    word = program if re.fullmatch(r"[\w/.+@-]+", program) else f'"{program}"'
+    mend = f"guard: {PROGRAM} is missing or crashed, so this call is blocked. Ask your administrator to mend it."
+    return f"/bin/sh -c '{word} {_OR_BLOCK.replace(_MEND, mend)}'"
+
+
+def managed_program(command: str) -> str | None:
+    """The program that a managed command runs, in any release's wording."""
+    return found[2] if len(command) < 5000 and (found := _MANAGED.fullmatch(command)) else None

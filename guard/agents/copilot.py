@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from guard.agents import claude, dialect, tools
-from guard.agents.agent import Agent, Folders, Probe, Scope, Setup, Trial
+from guard.agents import claude, dialect, switches, tools
+from guard.agents.agent import Agent, Folders, Managed, Probe, Scope, Setup, Trial
 from guard.agents.client import Client, Grant, Starts, Store, UserFiles, grants
 from guard.agents.command import TIMEOUT_SECONDS
 from guard.agents.event import Event, Fields, Origin, Phase, Reply, Result
@@ -122,9 +122,9 @@ def reply_to_result(event: Event, replacement: object, note: str) -> Reply:
     return Reply({"modifiedResult": {"resultType": "success", "textResultForLlm": replacement}})
 
 
-def _hooks(command: str) -> dict[str, Json]:
+def _hooks(command: str, key: str = "command") -> dict[str, Json]:
     """In PascalCase, whose payloads name their event, and which VS Code reads too."""
-    return {event: [{"type": "command", "command": command, "timeoutSec": TIMEOUT_SECONDS}] for event in _REGISTERED}
+    return {event: [{"type": "command", key: command, "timeoutSec": TIMEOUT_SECONDS}] for event in _REGISTERED}
 
 
 def _probe(trial: Trial) -> Probe:
@@ -139,7 +139,9 @@ def _faults(file: HookFile) -> Iterator[str]:
         yield from type_faults(file, entry.path, entry.handler, {"command": str, "bash": str, "timeoutSec": int})
 
 
-def _checks(project: Folders, _files: Sequence[HookFile], user: UserFiles) -> Iterator[Flaw]:
+def _checks(project: Folders, files: Sequence[HookFile], user: UserFiles) -> Iterator[Flaw]:
+    if switches.is_managed(files):
+        return
     own = user.folder("COPILOT_HOME", ".copilot")
     names = (*_PROJECT_SETTINGS, claude.SETTINGS, claude.LOCAL_SETTINGS)
     paths = [Path(own, "settings.json"), Path(own, "config.json")]
@@ -155,6 +157,10 @@ def _trust(user: UserFiles) -> Store:
 
 
 _FORMAT = HookFormat(_hooks, _faults, claude.all_hooks_disabled, required={"version": 1})
+# In a policy file, an entry that has "command" in the place of "bash" fails every call.
+_MANAGED = Managed(
+    ("/etc/github-copilot/",), "policy.d/guard.json", format=replace(_FORMAT, hooks=partial(_hooks, key="bash"))
+)
 AGENT = Agent(
     Client(
         "copilot",
@@ -169,7 +175,7 @@ AGENT = Agent(
         settings=(*_PROJECT_SETTINGS, ".github/extensions/*/extension.*", ".copilot/extensions/*/extension.*"),
         in_home=(".copilot/config.json", ".copilot/settings.json"),
         prompts=(".github/agents", ".github/skills", ".github/prompts", ".copilot/agents", ".copilot/skills"),
-        managed=("/etc/github-copilot/",),
+        managed=_MANAGED.folders,
     ),
     _recognises,
     _read,
@@ -184,5 +190,6 @@ AGENT = Agent(
         moved_by=("COPILOT_HOME", ".copilot"),
         trusting="Start `copilot` in the project, and have it remember that you trust the folder.",
         checks=_checks,
+        managed=_MANAGED,
     ),
 )

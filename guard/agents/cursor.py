@@ -8,7 +8,7 @@ from pathlib import Path
 
 from guard import jsonc, state
 from guard.agents import tools
-from guard.agents.agent import Agent, Folders, Probe, Scope, Setup, Trial
+from guard.agents.agent import Agent, Fence, Folders, Managed, Probe, Sandbox, Scope, Setting, Setup, Trial
 from guard.agents.client import Client, Grant, Starts, Store, UserFiles, grants, system_data
 from guard.agents.command import TIMEOUT_SECONDS
 from guard.agents.event import (
@@ -261,7 +261,19 @@ def _is_pattern(matcher: str) -> bool:
 
 def _loads(project: Folders) -> Iterator[Path]:
     yield from (Path(folder, HOOKS) for folder in (project.home, project.root, project.directory) if folder)
-    yield from map(Path, system_data("cursor", "Cursor", "hooks.json"))
+
+
+_MANAGED = system_data("cursor", "Cursor")
+_SANDBOX, _IGNORED = ".cursor/sandbox.json", ".cursorignore"
+
+
+def _fenced(fence: Fence) -> Iterator[Setting]:
+    """The home is read-only in the sandbox already, and nothing keeps a command from reading one path of it."""
+    paths = fence.in_project()
+    yield from (Setting(_IGNORED, (), f"/{path}") for path in paths.unreadable)
+    for path in dict.fromkeys([*paths.unwritable, _SANDBOX, _IGNORED]):
+        if not re.search(r"[*?[]", path):
+            yield Setting(_SANDBOX, ("additionalReadonlyPaths",), path.rstrip("/"))
 
 
 def _trust(user: UserFiles) -> Store:
@@ -286,10 +298,10 @@ AGENT = Agent(
         trust=_trust,
         starts=Starts(headless=True, headless_trusted=True),
         hooks=(HOOKS,),
-        settings=(".cursor/cli.json", ".cursor/permissions.json", ".cursor/sandbox.json"),
+        settings=(".cursor/cli.json", ".cursor/permissions.json", _SANDBOX),
         in_home=(".cursor/cli-config.json",),
         prompts=(".cursor/agents", ".cursor/commands", ".cursor/skills"),
-        managed=system_data("cursor", "Cursor"),
+        managed=_MANAGED,
     ),
     lambda fields: fields["hook_event_name"] in EVENTS,
     _read,
@@ -304,6 +316,8 @@ AGENT = Agent(
         loads=_loads,
         cloud=ENVIRONMENT,
         default=True,
+        managed=Managed(_MANAGED, "hooks.json"),
+        sandbox=Sandbox({Scope.PROJECT: (_SANDBOX, _IGNORED)}, _fenced),
     ),
     keeps_directory=True,
 )

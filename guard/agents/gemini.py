@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from guard.agents import dialect, tools
-from guard.agents.agent import Agent, Folders, Probe, Scope, Setup, Trial
+from guard.agents.agent import Agent, Fence, Folders, Managed, Probe, Sandbox, Scope, Setting, Setup, Trial
 from guard.agents.client import Client, Grant, Starts, Store, UserFiles, grants, system_data
 from guard.agents.command import TIMEOUT_SECONDS
 from guard.agents.event import Asking, Event, Fields, Origin, Phase, Reply, Result
@@ -163,6 +163,14 @@ def _trust(user: UserFiles) -> Store:
     return Store("gemini", path, grants(folder_levels(user, path)), is_off)
 
 
+def _fenced(fence: Fence) -> Iterator[Setting]:
+    """This stops `@file` and the file tools. Its sandbox is a container, with no list of paths."""
+    return (Setting(_IGNORED, (), f"/{path}") for path in fence.in_project().unreadable)
+
+
+_IGNORED = ".geminiignore"
+_HOOKS_ON = Setting("settings.json", ("hooksConfig", "enabled"), True, "a repository can turn every hook off")
+_MANAGED = Managed(system_data("gemini-cli", "GeminiCli"), _HOOKS_ON.file, lambda _: [_HOOKS_ON])
 AGENT = Agent(
     Client(
         "gemini",
@@ -181,7 +189,7 @@ AGENT = Agent(
             ".gemini/extensions/*/hooks/hooks.json",
         ),
         prompts=(".gemini/agents", ".gemini/commands", ".gemini/skills"),
-        managed=system_data("gemini-cli", "GeminiCli"),
+        managed=_MANAGED.folders,
     ),
     _recognises,
     _read,
@@ -198,5 +206,7 @@ AGENT = Agent(
         from_subfolder=Scope.USER,
         trusting="Start `gemini` in the project, and trust the folder.",
         checks=_checks,
+        managed=_MANAGED,
+        sandbox=Sandbox({Scope.PROJECT: (_IGNORED,)}, _fenced),
     ),
 )

@@ -3,11 +3,11 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from guard import jsonc
-from guard.agents.command import COMMAND, OPTIONAL_COMMAND, TIMEOUT_SECONDS
+from guard.agents.command import COMMAND, OPTIONAL_COMMAND, TIMEOUT_SECONDS, managed_program
 from guard.hook.entry import DEADLINE
 from guard.jsonc import Json, KeyPath
 from guard.model import MAX_POLICY, GuardError
@@ -54,6 +54,8 @@ class Entry:
     matcher: Json
     handler: dict[str, Json]
     path: KeyPath
+    managed: bool = False
+    """It is in an administrator's file. In any other, a program at a path of the author's choice proves nothing."""
 
     @property
     def command(self) -> str:
@@ -63,11 +65,12 @@ class Entry:
     @property
     def is_guard(self) -> bool:
         """A hook that merely mentions the guard, or wraps it in a script, is the user's own."""
-        return self.is_current or (len(self.command) < 1000 and bool(_OWN_COMMAND.fullmatch(self.command.strip())))
+        is_known = self.is_current or managed_program(self.command) is not None
+        return is_known or (len(self.command) < 1000 and bool(_OWN_COMMAND.fullmatch(self.command.strip())))
 
     @property
     def is_current(self) -> bool:
-        return self.command in (COMMAND, OPTIONAL_COMMAND)
+        return self.command in (COMMAND, OPTIONAL_COMMAND) or (self.managed and bool(managed_program(self.command)))
 
     @property
     def is_gate(self) -> bool:
@@ -78,7 +81,7 @@ class Entry:
 
     def weakness(self, wanted: "Entry") -> str | None:
         """How this entry enforces less than the `wanted` one that `init` writes."""
-        if not self.is_current:
+        if not self.is_current and self.command != wanted.command:
             return "has another command than the one that this guard registers"
         if self.handler.get("type", "command") != "command" or "args" in self.handler:
             return "is not run as a shell command"
@@ -123,6 +126,7 @@ class HookFile:
     document: jsonc.Document
     fault: str | None = None
     """Why the agent ignores the whole file, starting with the file and line."""
+    managed: bool = False
 
     @property
     def top(self) -> dict[str, Json]:
@@ -130,7 +134,7 @@ class HookFile:
 
     @property
     def guards(self) -> list[Entry]:
-        return [entry for entry in entries(self.top.get("hooks")) if entry.is_guard]
+        return [replace(each, managed=self.managed) for each in entries(self.top.get("hooks")) if each.is_guard]
 
     def at(self, *path: str | int) -> str:
         return f"{self.path}:{self.document.line(path)}"

@@ -1,11 +1,12 @@
 """OpenCode. It has no hook commands, so a plugin, `opencode.js`, runs the hook with the arguments that it is given."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from guard.agents import dialect, tools
-from guard.agents.agent import Agent, Folders, Plugin, Probe, Scope, Setup, Trial
+from guard.agents.agent import Agent, Folders, Managed, Plugin, Probe, Scope, Setting, Setup, Trial
 from guard.agents.client import Client, Starts, UserFiles, system_data
 from guard.agents.event import Asking, Event, Fields, Origin, Phase, Reply, Result
 from guard.agents.hookfile import Flaw, HookFile
@@ -82,6 +83,14 @@ def _plugin(command: str) -> str:
     return Path(__file__).with_suffix(".js").read_text().replace('"@COMMAND@"', json.dumps(command))
 
 
+def _command(plugin: str) -> str:
+    found = re.search(r'(?m)^const COMMAND = (".*");$', plugin)
+    try:
+        return str(json.loads(found[1])) if found else ""
+    except ValueError:
+        return ""
+
+
 def _probe(trial: Trial) -> Probe:
     call: Json = {"tool": "bash", "sessionID": trial.conversation, "callID": trial.id}
     payload: dict[str, Json] = {"hook_event_name": _BEFORE, "cwd": trial.directory, "input": call}
@@ -91,12 +100,21 @@ def _probe(trial: Trial) -> Probe:
 
 def _checks(project: Folders, _files: Sequence[HookFile], user: UserFiles) -> Iterator[Flaw]:
     skipping = ["OPENCODE_PURE"]
-    skipping += [] if Path(project.home, _USER_PLUGIN).exists() else ["OPENCODE_DISABLE_PROJECT_CONFIG"]
+    skipping += (
+        []
+        if Path(project.home, _USER_PLUGIN).exists() or _MANAGED.path.exists()
+        else ["OPENCODE_DISABLE_PROJECT_CONFIG"]
+    )
     for name in skipping:
         if user.environ.get(name, "").lower() in ("1", "true", "yes", "on"):
             yield Flaw("hooks-disabled", f"{name} is set, so OpenCode does not load the guard's plugin", "Unset it.")
 
 
+def _loading(managed: Managed) -> Iterator[Setting]:
+    yield Setting("opencode.json", ("plugin",), managed.path.as_uri(), "OpenCode does not load the guard")
+
+
+_MANAGED = Managed(system_data("opencode", "opencode"), "guard.js", _loading)
 AGENT = Agent(
     Client(
         "opencode",
@@ -116,7 +134,7 @@ AGENT = Agent(
         prompts=tuple(
             f"{folder}/{kind}{s}" for folder in _FOLDERS for kind in ("agent", "command", "skill") for s in ("", "s")
         ),
-        managed=system_data("opencode", "opencode"),
+        managed=_MANAGED.folders,
     ),
     lambda fields: fields["hook_event_name"] in _PHASES,
     _read,
@@ -124,11 +142,12 @@ AGENT = Agent(
     _reply_to_result,
     Setup(
         {Scope.PROJECT: ".opencode/plugins/guard.js", Scope.USER: _USER_PLUGIN},
-        Plugin(_plugin, mark="// Written by `guard init`"),
+        Plugin(_plugin, _command, mark="// Written by `guard init`"),
         _probe,
         programs=("opencode",),
         folder=".config/opencode",
         moved_by=("XDG_CONFIG_HOME", ".config"),
         checks=_checks,
+        managed=_MANAGED,
     ),
 )

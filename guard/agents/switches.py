@@ -13,6 +13,11 @@ def dropped(file: HookFile, title: str) -> Iterator[Flaw]:
         yield Flaw("dropped-file", file.fault, f"{title} can ignore every hook in the file until that is mended.")
 
 
+def is_managed(files: Sequence[HookFile]) -> bool:
+    """Whether an administrator has registered the guard."""
+    return any(file.managed and file.guards and not file.fault for file in files)
+
+
 def gaps(files: Sequence[HookFile], wanted: Sequence[Entry]) -> Iterator[Flaw]:
     """Each `wanted` hook that none of `files` has in full strength."""
     present = [(file, entry) for file in files if not file.fault for entry in file.guards]
@@ -33,10 +38,11 @@ def disabling(agent: Agent, path: Path, project: Folders) -> str | None:
     setup = agent.setup
     if not setup or not isinstance(form := setup.format, HookFormat) or path.suffix != ".json":  # or a skill
         return None
-    changed = form.read(path)
+    changed = setup.read(form, path)
     if flaw := next(dropped(changed, agent.title), None) or next(iter(form.switches(changed)), None):
         return str(flaw)
-    others = [form.read(other) for other in setup.paths(project) if os.path.realpath(other) != os.path.realpath(path)]
+    real = os.path.realpath(path)
+    others = [setup.read(form, other) for other in setup.paths(project) if os.path.realpath(other) != real]
     gates = [entry for entry in form.wanted() if entry.is_gate]
     if not changed.guards:
         # This hook is running, so it was registered. A weak copy in another file is not this change's doing.

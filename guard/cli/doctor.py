@@ -2,18 +2,26 @@
 
 import os
 from dataclasses import asdict
+from typing import Annotated
 
-from guard.cli.installing import indented
+import typer
+
+from guard.cli.installing import RootOption, indented
 from guard.cli.output import Format, FormatOption, console, print_json
 from guard.install.changes import abbreviate
-from guard.install.doctor import Status, examine
+from guard.install.doctor import Status, examine, examine_managed
+from guard.install.managed import Machine
 from guard.project.locate import current_project
 from guard.text import printable
 
 _STYLES = {Status.OK: "green", Status.NOTE: "yellow", Status.PROBLEM: "bold red"}
 
 
-def command(format: FormatOption = Format.TEXT) -> int:
+def command(
+    format: FormatOption = Format.TEXT,
+    managed: Annotated[bool, typer.Option("--managed", help="Check only the administrator's install.")] = False,
+    root: RootOption = None,
+) -> int:
     """Prove that an agent started in this folder is guarded.
 
     Checks the agents' files and the policy, then runs each registered command as its agent would, with one call
@@ -24,7 +32,8 @@ def command(format: FormatOption = Format.TEXT) -> int:
       guard doctor --format json
     """
     project = current_project()
-    checks = list(examine(project, os.environ))
+    found = examine_managed(Machine.at(root), project, os.environ) if managed or root else examine(project, os.environ)
+    checks = list(dict.fromkeys(found))
     problems = sum(check.status is Status.PROBLEM for check in checks)
     if format is Format.JSON:
         print_json({"healthy": not problems, "checks": [asdict(check) for check in checks]})
@@ -36,6 +45,7 @@ def command(format: FormatOption = Format.TEXT) -> int:
         if check.mend:  # not wrapped, so that a command in it can be copied
             out.print(f"{'':<8}{printable(check.mend)}", style="dim", soft_wrap=True)
     mode = ", with a policy in observe mode" if any(check.check == "observe" for check in checks) else ""
-    verdict = f"{problems} problem{'s' * (problems > 1)}." if problems else f"The guard is on{mode}."
+    well = "The staged files are whole." if root else f"The guard is on{mode}."
+    verdict = f"{problems} problem{'s' * (problems > 1)}." if problems else well
     out.print(f"\n{verdict}", style="bold")
     return 1 if problems else 0

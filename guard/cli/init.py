@@ -11,19 +11,23 @@ import typer
 
 from guard.agents.agent import Scope
 from guard.agents.command import COMMAND, OPTIONAL_COMMAND
-from guard.cli.installing import indented, report
+from guard.cli.installing import RootOption, indented, report
 from guard.cli.output import warn
 from guard.configs.trust import user_files
 from guard.install import cloud as cloud_step
+from guard.install import managed as machine_wide
 from guard.install import programs, servers, setup, targets
+from guard.install import sandbox as sandboxes
 from guard.install.changes import Change, Installer, abbreviate
+from guard.install.managed import Machine
 from guard.install.receipts import Receipts
 from guard.install.registration import Registration
+from guard.install.sandbox import Site
 from guard.install.servers import Offer, Standing
 from guard.install.targets import TARGETS, Target
 from guard.model import GuardError
 from guard.project.locate import Project, current_project
-from guard.project.snapshot import Snapshot, load_snapshot
+from guard.project.snapshot import Snapshot, load_policy, load_snapshot
 
 
 def command(
@@ -33,6 +37,14 @@ def command(
     ] = None,
     user: Annotated[bool, typer.Option("--user", help="For all your projects, in your home folder.")] = False,
     local: Annotated[bool, typer.Option("--local", help="In Claude Code's uncommitted settings.local.json.")] = False,
+    managed: Annotated[bool, typer.Option("--managed", help="For every user of this machine. Needs root.")] = False,
+    root: RootOption = None,
+    program: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="With --managed: the guard-hook to run. Default: this one.")
+    ] = None,
+    sandbox: Annotated[
+        bool, typer.Option("--sandbox", help="Have the agent's own sandbox hold the paths that the policy protects.")
+    ] = False,
     observe: Annotated[bool, typer.Option("--observe", help="Start with a policy that only logs.")] = False,
     optional: Annotated[bool, typer.Option("--optional", help="Let calls pass where the guard is missing.")] = False,
     cloud: Annotated[bool, typer.Option("--cloud", help="Install the guard for Cursor's cloud agents too.")] = False,
@@ -46,15 +58,16 @@ def command(
 ) -> int:
     """Register the hooks with your agents, and write a starter policy if there is none.
 
-    Without --agent, that is Cursor and Claude Code.
+    Without --agent, that is Cursor and Claude Code; with --managed, every agent.
     What is already in a file stays. Running it again brings the guard's own entries up to date.
 
     \b
     Example:
       guard init --observe --allow-configured
     """
-    scope = Scope.USER if user else Scope.LOCAL if local else Scope.PROJECT
-    agents = targets.chosen(agent, scope)
+    scope = Scope.MANAGED if managed else Scope.USER if user else Scope.LOCAL if local else Scope.PROJECT
+    agents = targets.chosen(agent, scope, every=managed)
+    has_sandbox = any(each.setup.sandbox and scope in each.setup.sandbox.files for each in agents)
     no_cloud = not any(each.setup.cloud for each in agents)
     mistakes = {
         "native Windows is not supported; use WSL or a dev container (see docs/install.md)": os.name == "nt",
@@ -63,18 +76,29 @@ def command(
         "--cloud sets up Cursor; for Claude Code on the web, see docs/cloud.md": cloud and no_cloud,
         "--source goes with --cloud": source is not None and not cloud,
         "--allow-configured is for a project's policy; the one of --user allows all servers": allow_configured and user,
+        "--managed goes without --user, --local, --optional, --cloud and --allow-configured": managed
+        and (user or local or optional or cloud or allow_configured),
+        "--root and --program go with --managed": (root or program) and not managed,
+        "--sandbox is for Claude Code and, in a project, Cursor and Gemini CLI": sandbox and not has_sandbox,
     }
     if mistake := next(filter(mistakes.get, mistakes), None):
         raise GuardError(mistake)
     project = current_project()
+    if managed:
+        return _manage(Machine.at(root), agents, program, project, observe=observe, sandbox=sandbox, dry_run=dry_run)
+    if sandbox:
+        load_policy(project)  # a broken one stops this before the first write
     requirement = cloud and (cloud_step.own_source() if source is None else cloud_step.requirement(source))
-    installer = Installer(Receipts(Path(project.home)), dry_run)
+    installer = Installer(Receipts.of_user(project.home), dry_run)
 
     changes = _set_policy(installer, project, scope, observe=observe, allow_configured=allow_configured)
     hook = OPTIONAL_COMMAND if optional else COMMAND
     changes += [setup.add_hooks(installer, project, scope, each, hook) for each in agents]
     if requirement:
         changes.append(setup.add_cloud_step(installer, project, requirement))
+    if sandbox:
+        sites = [Site(each, scope, setup.base(project, scope)) for each in agents]
+        changes += sandboxes.add(installer, sites, load_policy(project), project)
     code = report(changes, project, dry_run=dry_run)
     if flaw := programs.flaw(project.home, os.environ):
         warn(str(flaw))
@@ -87,6 +111,31 @@ def command(
                 print(f"\n{each.title} skips the hooks until you have done this. {steps}")
         share = ", and commit these files to guard your team" if scope is Scope.PROJECT else ""
         print(f"\nNext: restart your agent, run `guard doctor`{share}.")
+    return code
+
+
+def _manage(
+    machine: Machine,
+    agents: list[Target],
+    program: Path | None,
+    project: Project,
+    *,
+    observe: bool,
+    sandbox: bool,
+    dry_run: bool,
+) -> int:
+    with machine.installer(dry_run=dry_run) as installer:
+        hook, flaw = machine_wide.hook_command(machine, program)
+        policy = machine.policy(project.home) if sandbox else None
+        changes = list(machine_wide.install(machine, installer, agents, hook, observe=observe))
+        if policy:
+            changes += sandboxes.add(installer, [machine.site(each) for each in agents], policy, project)
+    code = report(changes, project, dry_run=dry_run)
+    if flaw:
+        warn(str(flaw))
+    if not code and not dry_run and any(change.outcome != "unchanged" for change in changes):
+        first = "copy these files to / as root's" if machine.receipts.is_staged else "restart the agents"
+        print(f"\nNext: {first}, and run `guard doctor --managed` as one of the machine's users.")
     return code
 
 
@@ -115,7 +164,7 @@ def _set_policy(
     if os.path.lexists(path):
         changes = list(servers.allow(installer, snapshot.policy, path, chosen)) or [Change(path, "unchanged")]
     else:
-        changes = [setup.add_starter(installer, project, scope, chosen, observe=observe)]
+        changes = [setup.add_starter(installer, path, scope, chosen, observe=observe)]
     if observe and not snapshot.problem and not installer.dry_run:
         changes[0] = replace(changes[0], warnings=(*changes[0].warnings, *setup.why_enforcing(project, path)))
     return changes

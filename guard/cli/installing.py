@@ -4,11 +4,19 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
 
 from guard.cli.output import warn
-from guard.install.changes import Change, abbreviate
+from guard.install.changes import Change, abbreviate, by_file
 from guard.project.locate import Project
 from guard.text import printable
+
+RootOption = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="With --managed: the files are staged below this folder, not in /.")
+]
 
 
 def indented(text: str, columns: int) -> str:
@@ -22,7 +30,7 @@ def indented(text: str, columns: int) -> str:
 
 def report(changes: Sequence[Change], project: Project, *, dry_run: bool) -> int:
     """Print each change, and return the exit code."""
-    for change in changes:
+    for change in by_file(changes):
         outcome = f"would be {change.outcome}" if dry_run and change.outcome != "unchanged" else change.outcome
         print(f"{outcome:<{16 if dry_run else 9}} {printable(abbreviate(change.path, project))}", flush=True)
         for line in change.diff if dry_run else ():

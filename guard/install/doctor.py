@@ -1,18 +1,25 @@
 """Looks for the ways in which a guard goes off unnoticed, then proves with real calls that it is on."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
+from guard.agents.agent import Scope
+from guard.agents.command import managed_program
 from guard.agents.hookfile import Flaw
 from guard.configs.trust import user_files
 from guard.engine.decide import decide
-from guard.install import programs
+from guard.install import managed, programs, sandbox, setup
+from guard.install.managed import Machine
 from guard.install.probe import Session
-from guard.install.registration import Registration
+from guard.install.receipts import Receipts
+from guard.install.registration import RESTORE_MANAGED, Registration
+from guard.install.sandbox import Site
 from guard.install.targets import TARGETS, Target
-from guard.model import DOCTOR_CONVERSATION, MAX_NESTING, Shell, Verdict
+from guard.model import DOCTOR_CONVERSATION, MAX_NESTING, GuardError, Shell, Verdict
+from guard.policy.layers import Policy
 from guard.preview.lint import lint
 from guard.project.locate import Project
 from guard.project.snapshot import Snapshot, load_snapshot
@@ -47,12 +54,11 @@ class Check:
 def examine(project: Project, environ: Mapping[str, str]) -> Iterator[Check]:
     snapshot = load_snapshot(project)
     yield from _policy(snapshot)
-    program = list(_program(project, environ))
-    yield from program
-    can_probe = program[0].status is not Status.PROBLEM and not snapshot.problem
-    env = {name: environ[name] for name in ("PATH", "SHELL", "USER", "LANG") if name in environ}
-    env["HOME"] = project.home
     found = [Registration(target, project, user_files(project.home, environ)) for target in TARGETS.values()]
+    commands = [command for each in found for command in each.commands]
+    program = [] if commands and all(map(managed_program, commands)) else list(_program(project, environ))
+    yield from program
+    can_probe = all(each.status is not Status.PROBLEM for each in program) and not snapshot.problem
     nowhere = not any(each.is_expected for each in found)
     for registration in found:
         target = registration.target
@@ -62,8 +68,50 @@ def examine(project: Project, environ: Mapping[str, str]) -> Iterator[Check]:
         yield from (Check(Status.OK, "registered", f"{target.title}: registered in {at}") for at in registration.sound)
         yield from map(Check.of, registration.flaws())
         for command in registration.commands if can_probe else ():
-            session = Session(target.setup, command, Path(project.directory), DOCTOR_CONVERSATION, env)
-            yield _probe(session, target.title, snapshot)
+            yield _probe(target, command, snapshot, environ)
+    for scope in (Scope.PROJECT, Scope.LOCAL, Scope.USER) if project.root else (Scope.USER,):
+        for target in TARGETS.values() if not snapshot.problem else ():
+            site = Site(target, scope, setup.base(project, scope))
+            yield from _sandbox(site, Receipts.of_user(project.home), snapshot.policy, project, environ)
+    if any(map(Machine().has, TARGETS.values())):
+        yield from _machine(Machine(), project, environ)
+
+
+def examine_managed(machine: Machine, project: Project, environ: Mapping[str, str]) -> Iterator[Check]:
+    """The administrator's files alone, whatever a user or a project has registered."""
+    if not any(map(machine.has, TARGETS.values())):
+        yield Check(Status.PROBLEM, "not-registered", f"{machine.root} has no managed install", RESTORE_MANAGED)
+        return
+    yield from _machine(machine, project, environ)
+    snapshot = load_snapshot(project)
+    for target in TARGETS.values():
+        if not machine.has(target) and programs.is_installed(target.setup, project.home, environ):
+            yield Check(Status.NOTE, "not-registered", f"{target.title}: has no managed hooks", RESTORE_MANAGED)
+        # What is staged is for other machines, and a user's `doctor` must not run whatever a folder names.
+        for command in machine.commands(target) if not machine.receipts.is_staged and not snapshot.problem else ():
+            yield _probe(target, command, snapshot, environ)
+
+
+def _machine(machine: Machine, project: Project, environ: Mapping[str, str]) -> Iterator[Check]:
+    yield from map(Check.of, managed.policy_flaws(machine))
+    for target in filter(machine.has, TARGETS.values()):
+        flaws = list(managed.flaws(machine, target))
+        if not any(flaw.serious for flaw in flaws):
+            yield Check(Status.OK, "managed", f"{target.title}: managed in {machine.hook_file(target)}")
+        yield from map(Check.of, flaws)
+        with suppress(GuardError):  # a broken policy has been named
+            yield from _sandbox(machine.site(target), machine.receipts, machine.policy(project.home), project, environ)
+
+
+def _sandbox(
+    site: Site, receipts: Receipts, policy: Policy, project: Project, environ: Mapping[str, str]
+) -> Iterator[Check]:
+    if site.is_set_up(receipts):
+        flaws = list(sandbox.drift(site, receipts, policy, project, environ))
+        if not any(flaw.serious for flaw in flaws):
+            files = ", ".join(map(str, site.files))
+            yield Check(Status.OK, "sandbox", f"{site.target.title}: the protected paths are in {files}")
+        yield from map(Check.of, flaws)
 
 
 def _left_out(target: Target, project: Project, environ: Mapping[str, str], *, problem: bool) -> Iterator[Check]:
@@ -103,8 +151,10 @@ def _program(project: Project, environ: Mapping[str, str]) -> Iterator[Check]:
         yield Check.of(flaw, problem=not found)
 
 
-def _probe(session: Session, title: str, snapshot: Snapshot) -> Check:
-    labels = []
+def _probe(target: Target, command: str, snapshot: Snapshot, environ: Mapping[str, str]) -> Check:
+    project, title, labels = snapshot.project, target.title, []
+    env = {name: environ[name] for name in ("PATH", "SHELL", "USER", "LANG") if name in environ}
+    session = Session(target.setup, command, Path(project.directory), DOCTOR_CONVERSATION, env | {"HOME": project.home})
     for wanted, candidates in (Verdict.ALLOW, _PASSING), (Verdict.DENY, _STOPPED):
         *preferred, last = candidates
         verdicts = {name: decide(Shell(candidates[name], str(session.directory)), snapshot) for name in preferred}
@@ -114,6 +164,7 @@ def _probe(session: Session, title: str, snapshot: Snapshot) -> Check:
             got = "the hook failed" if answer.verdict is None else f"the hook said {answer.verdict}"
             message = f"{title}: the verdict on {label} must be {wanted}, but {got}"
             mend = f"Mend that cause, or see that the agent finds this guard-hook. {programs.link_advice()}"
+            mend = RESTORE_MANAGED if managed_program(command) else mend
             return Check(Status.PROBLEM, "probe", message + (f": {answer.reason}" if answer.reason else ""), mend)
         labels.append(label)
     return Check(Status.OK, "probe", f"{title}: let {labels[0]} pass, and stopped {labels[1]}")

@@ -27,6 +27,10 @@ _BOMS = {
 }
 
 
+Addition = tuple[tuple[str, ...], bool | str]
+"""A switch with its value, or a list with one of its members."""
+
+
 @dataclass(frozen=True, slots=True)
 class _Span:
     """A value at `start:end`. As a member of an object it begins earlier, at its key."""
@@ -46,6 +50,7 @@ class Editor:
         self.original = read_bytes(path, MAX_POLICY)
         self.created: list[KeyPath] = [()] if self.original is None else []
         """What `ensure` had to add. The empty path stands for the file."""
+        self.added: list[Addition] = []
         data = self.original or b""
         # A codec that keeps the BOM as a character writes it back as it was.
         self.encoding = next((name for bom, name in _BOMS.items() if data.startswith(bom)), encoding_of(data))

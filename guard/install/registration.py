@@ -8,7 +8,7 @@ from pathlib import Path
 from guard.agents import switches
 from guard.agents.agent import Plugin, Scope
 from guard.agents.client import UserFiles
-from guard.agents.command import COMMAND, OPTIONAL_COMMAND, PROGRAM
+from guard.agents.command import COMMAND, OPTIONAL_COMMAND, PROGRAM, managed_program
 from guard.agents.hookfile import Flaw, HookFile, HookFormat
 from guard.install import cloud
 from guard.install.receipts import Receipts
@@ -17,7 +17,7 @@ from guard.model import MAX_POLICY, GuardError
 from guard.project.locate import Project
 from guard.text import decode, read_bytes
 
-_OPTIONS = {Scope.PROJECT: "", Scope.LOCAL: " --local", Scope.USER: " --user"}
+RESTORE_MANAGED = "As root, run `guard init --managed`."
 _RESTORE = "Run `guard init` to restore it."
 
 
@@ -33,31 +33,42 @@ class _Copy:
     file: HookFile | None = None
 
 
-def _hook_copy(path: Path, form: HookFormat, title: str) -> _Copy:
-    file = form.read(path)
+def read_copy(path: Path, target: Target, *, managed: bool) -> _Copy:
+    form = target.setup.format
+    return (
+        _plugin_copy(path, form, managed) if isinstance(form, Plugin) else _hook_copy(path, form, target.title, managed)
+    )
+
+
+def _hook_copy(path: Path, form: HookFormat, title: str, managed: bool) -> _Copy:
+    file = replace(form.read(path), managed=managed)
     holds_guard = bool(file.guards) or (file.fault is not None and PROGRAM in file.document.text)
     flaws = [*switches.dropped(file, title)] or [*switches.gaps([file], form.wanted() if file.guards else [])]
     return _Copy(path, holds_guard, tuple(each.command for each in file.guards if each.is_current), tuple(flaws), file)
 
 
-def _plugin_copy(path: Path, plugin: Plugin) -> _Copy:
+def _plugin_copy(path: Path, plugin: Plugin, managed: bool) -> _Copy:
     """An agent skips a broken plugin without a word, so any difference counts."""
     try:
         text = decode(read_bytes(path, MAX_POLICY) or b"", path)
     except GuardError as error:
         return _Copy(path, False, (), (Flaw("dropped-file", str(error), "Mend or remove the file."),))
-    commands = tuple(
-        each for each in (COMMAND, OPTIONAL_COMMAND) if plugin.text(each).splitlines() == text.splitlines()
-    )
+    command = plugin.command(text)
+    is_current = command in (COMMAND, OPTIONAL_COMMAND) or (managed and managed_program(command))
+    commands = (command,) if is_current and plugin.text(command).splitlines() == text.splitlines() else ()
     holds_guard = plugin.mark in text or PROGRAM in text
     changed = Flaw("weak-entry", f"{path}: is not the plugin that this guard writes", _RESTORE)
     return _Copy(path, holds_guard, commands, (changed,) if holds_guard and not commands else ())
 
 
+def _overruled(flaw: Flaw) -> Flaw:
+    return replace(flaw, message=f"{flaw.message}, but not the managed one", serious=False)
+
+
 class Registration:
     def __init__(self, target: Target, project: Project, user: UserFiles) -> None:
         self.target, self._setup, self._project, self._user = target, target.setup, project, user
-        self._receipts = Receipts(Path(project.home))
+        self._receipts = Receipts.of_user(project.home)
         self._copies = list(map(self._copy, self._setup.paths(project)))
         self._files = [copy.file for copy in self._copies if copy.file]
         self._guarding = [copy.path for copy in self._copies if copy.holds_guard]
@@ -79,13 +90,17 @@ class Registration:
     def flaws(self) -> Iterator[Flaw]:
         form = self._setup.format
         is_whole = not any(switches.gaps(self._files, form.wanted())) if isinstance(form, HookFormat) else self.sound
+        is_managed = any(map(self._setup.is_managed, self.sound))
         for copy in self._copies:
             yield from self._in_copy(copy, incomplete=not is_whole)
         if isinstance(form, HookFormat):
-            yield from (flaw for file in self._files for flaw in form.switches(file))
+            for file in self._files:
+                yield from (
+                    map(_overruled, form.switches(file)) if is_managed and not file.managed else form.switches(file)
+                )
             yield from self._outdated(form) if is_whole else ()
         yield from self._setup.checks(self._project, self._files, self._user)
-        yield from self._not_loaded()
+        yield from () if is_managed else self._not_loaded()
         root = self._project.root
         if root and self._setup.cloud and cloud.lacks_step(path := Path(root, self._setup.cloud)):
             message = f"{path} does not install the guard, which cloud agents need"
@@ -94,8 +109,7 @@ class Registration:
             yield Flaw("agent-config", error, f"Mend it: {self.target.title} reads that file.", serious=False)
 
     def _copy(self, path: Path) -> _Copy:
-        form = self._setup.format
-        return _plugin_copy(path, form) if isinstance(form, Plugin) else _hook_copy(path, form, self.target.title)
+        return read_copy(path, self.target, managed=self._setup.is_managed(path))
 
     @cached_property
     def _root(self) -> Path | None:
@@ -133,9 +147,9 @@ class Registration:
         elif copy.path.is_relative_to(self._project.root or self._project.directory):
             scope = Scope.PROJECT
         else:
-            return "Ask your administrator to register the entries that `guard init --dry-run` shows."
+            return RESTORE_MANAGED
         optional = " --optional" if OPTIONAL_COMMAND in copy.commands else ""
-        return f"Run `guard init --agent {self.target.client.id}{_OPTIONS[scope]}{optional}`."
+        return f"Run `guard init --agent {self.target.client.id}{scope.option}{optional}`."
 
     def _not_loaded(self) -> Iterator[Flaw]:
         """Why the agent would pass over the files that hold the guard."""
@@ -144,7 +158,7 @@ class Registration:
         if setup.from_subfolder and self._root and not set(self._guarding) - {self._root}:
             here = project.directory != project.root
             message = f"{title} does not load {self._root} when it is started in a subfolder"
-            mend = f"Run `guard init{agent}{_OPTIONS[setup.from_subfolder]}`."
+            mend = f"Run `guard init{agent}{setup.from_subfolder.option}`."
             yield Flaw("subfolder", message + (", such as this one" if here else ""), mend, serious=here)
         variable, usual = setup.moved_by or ("", "")
         moved = Path(self._user.folder(variable, usual)).resolve() != Path(project.home, usual).resolve()

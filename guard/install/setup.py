@@ -9,6 +9,7 @@ from pathlib import Path
 from guard import state
 from guard.agents.agent import Plugin, Scope
 from guard.agents.client import UserFiles
+from guard.agents.hookfile import HookFormat
 from guard.install import cloud, git, hooks
 from guard.install.changes import Change, Installer
 from guard.install.editor import Editor
@@ -30,16 +31,18 @@ def base(project: Project, scope: Scope) -> Path:
 
 
 def add_hooks(installer: Installer, project: Project, scope: Scope, target: Target, command: str) -> Change:
-    name, form = target.setup.files[scope], target.setup.format
-    path = base(project, scope) / name
-    if isinstance(form, Plugin):
-        return installer.put_plugin(path, form.text(command))
-    change = installer.edit(path, lambda editor: hooks.register(editor, form, target.title, command))
-    if change.outcome == "refused":
-        return _by_hand(change, form.whole(command))
-    if scope is Scope.LOCAL and not installer.dry_run:
+    name = target.setup.files[scope]
+    change = put_hooks(installer, base(project, scope) / name, target.setup.format, target.title, command)
+    if scope is Scope.LOCAL and change.outcome != "refused" and not installer.dry_run:
         git.exclude(base(project, scope), name)
     return change
+
+
+def put_hooks(installer: Installer, path: Path, form: HookFormat | Plugin, title: str, command: str) -> Change:
+    if isinstance(form, Plugin):
+        return installer.put_plugin(path, form.text(command))
+    change = installer.edit(path, lambda editor: hooks.register(editor, form, title, command))
+    return _by_hand(change, form.whole(command)) if change.outcome == "refused" else change
 
 
 def left_to_do(target: Target, project: Project, scope: Scope, user: UserFiles) -> Iterator[str]:
@@ -70,14 +73,14 @@ def policy_file(project: Project, scope: Scope) -> Path:
     return next(existing, base(project, scope) / state.PROJECT_POLICIES[0])
 
 
-def add_starter(
-    installer: Installer, project: Project, scope: Scope, chosen: Sequence[Offer], *, observe: bool
-) -> Change:
-    """Unless asked to, it sets no `mode` and no `allow_servers`: either would overrule a teammate's own policy."""
+def add_starter(installer: Installer, path: Path, scope: Scope, chosen: Sequence[Offer], *, observe: bool) -> Change:
+    """Unasked, a project's sets no `mode` and no `allow_servers`: either would overrule a teammate's own policy."""
     starter: dict[str, Json] = {"version": 1}
     if observe:
         starter["mode"] = "observe"
-    if scope is Scope.USER:
+    elif scope is Scope.MANAGED:
+        starter["mode"] = "enforce"
+    if scope in (Scope.USER, Scope.MANAGED):
         starter |= {"locked": True, "allow_servers": ["*"]}
     elif chosen:
         starter["allow_servers"] = [offer.entry for offer in chosen]
@@ -88,7 +91,7 @@ def add_starter(
             editor.set((key,), value)
         return []
 
-    return installer.edit(policy_file(project, scope), write, receipt=False)
+    return installer.edit(path, write, receipt=False)
 
 
 def why_enforcing(project: Project, path: Path) -> Iterator[str]:

@@ -19,6 +19,9 @@ class Target:
     def title(self) -> str:
         return self.client.title
 
+    def has(self, scope: Scope) -> bool:
+        return self.setup.managed is not None if scope is Scope.MANAGED else scope in self.setup.files
+
     def trusts(self, project: Project, user: UserFiles) -> bool:
         """Whether the agent would run this project's hooks. Trust in a repository covers its linked work trees."""
         if not self.setup.trusting or not self.client.trust:
@@ -34,9 +37,9 @@ TARGETS = {name: Target(agent.client, agent.setup) for name, agent in AGENTS.ite
 def chosen(names: Sequence[str] | None, scope: Scope, *, every: bool = False) -> list[Target]:
     """Those that `--agent` names. Without it, the usual ones or `every` one that has a file in `scope`."""
     if not names:
-        return [each for each in TARGETS.values() if scope in each.setup.files and (every or each.setup.default)]
+        return [each for each in TARGETS.values() if each.has(scope) and (every or each.setup.default)]
     targets = list(dict.fromkeys(TARGETS[named(name, TARGETS).id] for name in names))
-    if lacking := next((target for target in targets if scope not in target.setup.files), None):
+    if lacking := next((target for target in targets if not target.has(scope)), None):
         able = " and ".join(target.title for target in chosen(None, scope, every=True))
-        raise GuardError(f"--local is for {able} only: {lacking.title} has no uncommitted hooks file")
+        raise GuardError(f"{scope.option.strip()} is for {able} only: {lacking.title} has no such hooks file")
     return targets

@@ -2,7 +2,8 @@
 import { Agent, JsonlLocalAgentStore } from "@cursor/sdk";
 
 const store = new JsonlLocalAgentStore(`${process.env.HOME}/store`);
-const local = { cwd: process.cwd(), settingSources: ["project", "user"], store };
+const local = { cwd: process.cwd(), settingSources: ["project", "user", "mdm"], store };
+if (process.env.SANDBOX) local.sandboxOptions = { enabled: true };
 const agent = await Agent.create({ apiKey: "dummy-key", model: { id: "mock-model" }, local });
 const run = await agent.send("go");
 console.log(JSON.stringify(await run.wait()));

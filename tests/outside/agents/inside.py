@@ -30,7 +30,9 @@ LONGEST, SETTLED = 120, 10
 
 def headless(spec):
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    done = subprocess.run(UNPRIVILEGED + spec["argv"], cwd=spec["cwd"], env=spec["env"], timeout=300, **streams)
+    # Only the namespace's root sees the staged files as root's, which some agents insist on.
+    user = [] if spec["etc"] and spec["agent"] != "claude" else UNPRIVILEGED
+    done = subprocess.run(user + spec["argv"], cwd=spec["cwd"], env=spec["env"], timeout=300, **streams)
     return {"output": done.stdout.decode(errors="replace"), "asked": False}
 
 
@@ -58,6 +60,8 @@ def at_terminal(spec):
 
 def main(file):
     spec = json.loads(file.read_text())
+    if spec["etc"]:
+        subprocess.run(["mount", "-t", "overlay", "-o", f"lowerdir={spec['etc']}:/etc", "none", "/etc"], check=True)
     with socket.socket() as link:  # SIOCSIFFLAGS, IFF_UP
         fcntl.ioctl(link, 0x8914, struct.pack("16sH14x", b"lo", 1))
     server = ThreadingHTTPServer(("127.0.0.1", PORT), Backend if spec["agent"] == "cursor" else Model)

@@ -21,6 +21,8 @@ class Stage:
         self.env = world.env | self.program.env | {"SHELL": "/bin/bash", "XDG_CACHE_HOME": str(cache / "unpacked")}
         self._traces = world.home / "traces"
         self._traces.mkdir()
+        self.root = world.home.with_name(f"{world.home.name}-root")
+        """What is staged in its `etc` lies over the machine's, for this agent alone."""
         for name, content in self.program.in_home.items():
             world.write(world.home / name, content)
 
@@ -63,11 +65,19 @@ class Stage:
             (listing,) = ask("hooks/list", cwds=[project])["data"]
             save("hooks.state", {hook["key"]: {"trusted_hash": hook["currentHash"]} for hook in listing["hooks"]})
 
+    def guard(self, *arguments):
+        """The CLI, on a machine that has the staged files."""
+        mount = f'mount -t overlay -o lowerdir={self.root}/etc:/etc none /etc && exec "$@"'
+        command = [*ISOLATED, "sh", "-c", mount, "sh", self.world.programs / "guard", *arguments]
+        return subprocess.run(command, cwd=self.world.project, env=self.world.env, capture_output=True, text=True)
+
     def run(self, steps=(), *, interactive=False, keys=(), arguments=None, **env):
         """Returns the agent's `output`, whether it `asked`, what the model `heard`, and the steps that are `left`."""
         usual = self.program.interactive if interactive else self.program.headless
-        spec = {"agent": self.agent, "argv": self.argv + (arguments or usual).split(), "env": self.env | env}
+        words = arguments if isinstance(arguments, list) else (arguments or usual).split()
+        spec = {"agent": self.agent, "argv": self.argv + words, "env": self.env | env}
         spec |= {"cwd": str(self.world.project), "steps": steps, "interactive": interactive, "keys": keys}
+        spec |= {"etc": str(self.root / "etc") if self.root.exists() else None}
         file = self.world.write(self.world.home / "run.json", spec)
         inside = [sys.executable, "-m", "tests.outside.agents.inside", file]
         subprocess.run([*ISOLATED, *inside], cwd=HERE.parents[2], check=True)

@@ -3,29 +3,17 @@
 Opt in with `scripts/test -m real_agents`. It needs Linux with user namespaces, npm, and Node 22 or newer.
 """
 
-import os
 import random
 import string
-from pathlib import Path
 
 import pytest
 
-from guard.agents.registry import AGENTS
 from tests.outside.agents.programs import PROGRAMS, call
-from tests.outside.agents.stage import Stage
 
 pytestmark = pytest.mark.real_agents
 EVERY = pytest.mark.parametrize("agent", PROGRAMS)
 MADE = {"allowed", "denied", "asked", "new.txt", "mcp-policy.json"}
 CALLED = {"my-docs echo", "my-docs publish", "my-docs erase-all", "my-docs wipe.disk", "rogue echo"}
-
-
-@pytest.fixture
-def stage(agent, world, request):
-    cache = Path(os.environ.get("GUARD_AGENTS_CACHE") or request.config.cache.mkdir("agents"))
-    stage, client = Stage(agent, world, cache), AGENTS[agent].client
-    stage.declare(agent, client.project[0], {"my-docs": "my-docs", "rogue": "rogue"})
-    return stage
 
 
 def guard(stage, *options, **policy):

@@ -1,0 +1,152 @@
+"""Has an agent's own sandbox hold the paths that the policy protects, and finds where the two have drifted apart."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from guard import jsonc
+from guard.agents.agent import Fence, Scope, Setting
+from guard.agents.hookfile import Flaw
+from guard.install import additions, fence
+from guard.install.changes import Change, Installer
+from guard.install.editor import Addition
+from guard.install.receipts import Receipts
+from guard.install.targets import Target
+from guard.model import MAX_POLICY, GuardError
+from guard.policy.layers import Policy
+from guard.project.locate import Project
+from guard.text import decode, read_bytes
+
+_NAMED = 3
+_OUTRANKED_BY = {Scope.USER: (Scope.PROJECT, Scope.LOCAL), Scope.PROJECT: (Scope.LOCAL,)}
+
+
+@dataclass(frozen=True)
+class Site:
+    """One agent's sandbox in one scope."""
+
+    target: Target
+    scope: Scope
+    base: Path
+    """The folder that the agent's files of this scope lie below."""
+
+    @property
+    def files(self) -> list[Path]:
+        sandbox = self.target.setup.sandbox
+        return [self.base / name for name in sandbox.files.get(self.scope, ())] if sandbox else []
+
+    def settings(self, paths: Fence, file: Path) -> list[Setting]:
+        sandbox = self.target.setup.sandbox
+        return [each for each in sandbox.settings(paths) if self.base / each.file == file] if sandbox else []
+
+    def added(self, file: Path, receipts: Receipts) -> Sequence[Addition]:
+        """What `init` put in a JSON file. Without a receipt, as on a teammate's machine, the guard's own paths."""
+        if (receipt := receipts.get(file)) and receipt.added:
+            return receipt.added
+        own = [each for each in self.settings(fence.own(self.scope), file) if isinstance(each.value, str)]
+        try:
+            top = _top(file)
+        except GuardError:
+            return ()
+        present = [(each.path, each.value) for each in own if additions.has(top, each.path, each.value)]
+        return present if 2 * len(present) > len(own) else ()
+
+    def is_set_up(self, receipts: Receipts) -> bool:
+        return any(
+            self.added(file, receipts) if additions.is_json(file) else receipts.get(file) or _is_marked(file)
+            for file in self.files
+        )
+
+
+def add(installer: Installer, sites: Sequence[Site], policy: Policy, project: Project) -> Iterator[Change]:
+    paths, warnings = fence.around(policy, project, sites[0].scope, [file for site in sites for file in site.files])
+    for site in sites:
+        if site.files and not installer.receipts.is_staged:
+            warnings += map(str, _missing_programs(site.target, os.environ))
+        for file in site.files:
+            yield installer.add(file, site.settings(paths, file)).warning(*warnings)
+            warnings = []
+
+
+def take_back(installer: Installer, site: Site) -> Iterator[Change]:
+    for file in site.files:
+        added = site.added(file, installer.receipts) if additions.is_json(file) else ()
+        is_guess = added and not ((receipt := installer.receipts.get(file)) and receipt.added)
+        change = installer.take_back(file, added)
+        stays = f"{file}: `guard init --sandbox` ran elsewhere, so only the guard's own paths were removed from it"
+        yield change.warning(stays) if is_guess else change
+
+
+def drift(site: Site, receipts: Receipts, policy: Policy, project: Project, env: Mapping[str, str]) -> Iterator[Flaw]:
+    paths, warnings = fence.around(policy, project, site.scope)
+    again = f"guard init --agent {site.target.client.id}{site.scope.option} --sandbox"
+    for file in site.files:
+        wanted = site.settings(paths, file)
+        try:
+            missing = lacking(file, wanted)
+        except GuardError as error:
+            yield Flaw("sandbox", str(error), "Mend the file.")
+            continue
+        yield from (_switch_flaw(file, each) for each in missing if isinstance(each.value, bool))
+        if entries := [str(each.value) for each in missing if isinstance(each.value, str)]:
+            yield Flaw("sandbox", f"{file}: the sandbox has drifted, and lacks {_some(entries)}", f"Run `{again}`.")
+        held = {(each.path, each.value) for each in wanted}
+        added = site.added(file, receipts) if additions.is_json(file) else ()
+        stale = [Setting("", path, value) for path, value in added if (path, value) not in held]
+        gone = lacking(file, stale)
+        if kept := [str(each.value) for each in stale if each not in gone]:
+            mend = f"To drop that, run `guard uninstall{site.scope.option} --sandbox`, then `{again}`."
+            yield Flaw("sandbox", f"{file}: the policy no longer asks for {_some(kept)}", mend, serious=False)
+    yield from _overruled(site, paths, project)
+    yield from (Flaw("sandbox", each, "The guard's own rules still hold it.", serious=False) for each in warnings)
+    yield from () if receipts.is_staged else _missing_programs(site.target, env)
+
+
+def _overruled(site: Site, paths: Fence, project: Project) -> Iterator[Flaw]:
+    """Switches that a file which outranks the site's sets the other way."""
+    for scope in _OUTRANKED_BY.get(site.scope, ()) if project.root else ():
+        other = Site(site.target, scope, Path(project.root or ""))
+        for file in filter(additions.is_json, other.files):
+            with suppress(GuardError):  # the agent drops it
+                top = _top(file)
+                for each in other.settings(replace(paths, scope=scope), file):
+                    if isinstance(each.value, bool) and additions.has(top, each.path, not each.value):
+                        yield _switch_flaw(file, each)
+
+
+def _switch_flaw(file: Path, switch: Setting) -> Flaw:
+    return Flaw("sandbox", f"{file}: {switch.lack}", f"Set it to {str(switch.value).lower()}.", switch.essential)
+
+
+def lacking(file: Path, settings: Sequence[Setting]) -> list[Setting]:
+    if not additions.is_json(file):
+        return additions.lacking(file, decode(read_bytes(file, MAX_POLICY) or b"", file), settings)
+    top = _top(file)
+    return [each for each in settings if not additions.has(top, each.path, each.value)]
+
+
+def _top(file: Path) -> jsonc.Json:
+    return jsonc.parse(read_bytes(file, MAX_POLICY) or b"{}", file).value
+
+
+def _is_marked(file: Path) -> bool:
+    try:
+        return additions.BEGIN.encode() in (read_bytes(file, MAX_POLICY) or b"")
+    except GuardError:
+        return False
+
+
+def _some(entries: Sequence[str]) -> str:
+    return ", ".join(entries[:_NAMED]) + (f" and {len(entries) - _NAMED} more" if len(entries) > _NAMED else "")
+
+
+def _missing_programs(target: Target, environ: Mapping[str, str]) -> Iterator[Flaw]:
+    needs = target.setup.sandbox.needs if target.setup.sandbox and sys.platform == "linux" else {}
+    for program, package in needs.items():
+        if not shutil.which(program, path=environ.get("PATH", os.defpath)):
+            message = f"{target.title} does not start with its sandbox on, since {program} is missing"
+            yield Flaw("sandbox-program", message, f"Install the package {package}.", serious=False)
