@@ -10,7 +10,7 @@ from pathlib import Path
 from guard import jsonc
 from guard.agents.hookfile import TYPE_NAMES
 from guard.jsonc import Json, KeyPath, value_at
-from guard.model import MAX_POLICY, GuardError
+from guard.model import MAX_POLICY, MIB, GuardError
 from guard.text import decode, encoding_of, read_bytes, write_atomically
 
 # These run only over text that has parsed, and never backtrack.
@@ -129,6 +129,8 @@ class Editor:
     def save(self) -> None:
         if not self.changed:
             return
+        if len(self.data) > MAX_POLICY:
+            raise GuardError(f"{self.path}: would be larger than the limit of {MAX_POLICY // MIB} MiB")
         if read_bytes(self.path, MAX_POLICY) != self.original:
             raise GuardError(f"{self.path}: another program changed it meanwhile; run the command again")
         try:

@@ -14,7 +14,7 @@ from guard.jsonc import Json
 from guard.model import Finding
 from guard.policy.layers import Layer, Policy
 from guard.policy.patterns import wildcard_match
-from guard.policy.schema import is_current
+from guard.policy.schema import PolicyFile, is_current, parse_as
 
 
 class Standing(Enum):
@@ -73,7 +73,7 @@ def _standing(name: str, fingerprint: str, policy: Policy, today: date) -> Stand
         return Standing.EXCLUDED
     if not lacking and any(layer.scope == "project" for layer in listing):
         return Standing.ALLOWED
-    if not name or not fingerprint or name != name.strip() or "*" in name:
+    if not name or not fingerprint or name != name.strip() or "*" in name or not (name + fingerprint).isprintable():
         return Standing.UNNAMEABLE
     return Standing.NEW if lacking or not listing else Standing.UNBOUND
 
@@ -95,4 +95,5 @@ def _append(chosen: Sequence[Offer], editor: Editor) -> list[str]:
     editor.ensure(("allow_servers",), [])
     for offer in chosen:
         editor.append(("allow_servers",), offer.entry)
+    parse_as(PolicyFile, editor.data, f"{editor.path} would not be valid")
     return []

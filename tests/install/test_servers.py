@@ -87,3 +87,12 @@ def test_a_broken_policy_is_named_and_never_replaced(guard, world, files):
     done = guard("init")
     assert (done.code, "alow_servers" in done.err) == (0, True)
     assert files()[f"project/{POLICY}"] == before[f"project/{POLICY}"]
+
+
+@pytest.mark.parametrize(
+    "servers", [{"a\ud800": {"command": "cat"}}, {"a": {"command": "c\ud800"}}, {"a" * (5 << 20): {"command": "cat"}}]
+)
+def test_init_writes_no_policy_that_cannot_be_read_back(world, servers):
+    world.write(".mcp.json", {"mcpServers": servers})
+    world.guard("init", "--agent", "claude", "--allow-configured")
+    assert world.claude("Bash", command="ls").verdict == "allow"
