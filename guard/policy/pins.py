@@ -9,6 +9,7 @@ from pydantic import JsonValue
 
 from guard.jsonc import TOKEN
 from guard.model import MAX_PAYLOAD, MIB, GuardError
+from guard.policy.placeholder import is_placeholder
 from guard.policy.schema import Entry, Section, parse_as
 from guard.text import decode, read_bytes
 
@@ -47,7 +48,7 @@ def read_pins(paths: Iterable[str | Path]) -> dict[str, Pin]:
     """The pins in those of `paths` that exist. The last file wins a name, and a broken one raises a `GuardError`."""
     pins: dict[str, Pin] = {}
     for path in paths:
-        if (data := read_bytes(path, MAX_PAYLOAD)) is not None:
+        if not is_placeholder(path) and (data := read_bytes(path, MAX_PAYLOAD)) is not None:
             pins |= parse_pins(data, str(path)).servers
     return pins
 
