@@ -353,9 +353,9 @@ def test_trusted_domains(tmp_path, case, expected):
     assert ("MCP014" in rules_of(server, policy), "MCP014" in rules_of(server)) == (expected, False)
 
 
-def test_every_rule_has_a_row_and_a_section_in_the_docs():
+def test_the_docs_give_the_edges_of_every_rule():
     page = (Path(__file__).parents[2] / "docs/audit.md").read_text()
-    assert [rule for rule in RULES if f"\n### {rule}" not in page] == []
+    assert [rule for rule in RULES if f"\n| {rule} |" not in page] == []
 
 
 PIECES = (
