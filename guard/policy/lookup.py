@@ -8,6 +8,7 @@ from weakref import WeakValueDictionary
 from guard import state
 from guard.model import MAX_POLICY
 from guard.policy.layers import Layer, Scope
+from guard.policy.placeholder import is_placeholder
 from guard.text import read_bytes
 
 
@@ -33,9 +34,8 @@ def policy_sources(home: str, folders: Iterable[str]) -> tuple[Source, ...]:
 
 def load_layers(sources: Iterable[Source], home: str) -> tuple[Layer, ...]:
     """The files that exist. A broken one raises a `GuardError`."""
-    return tuple(
-        _layer(source, data, home) for source in sources if (data := read_bytes(source.path, MAX_POLICY)) is not None
-    )
+    real = (source for source in sources if source.scope != "project" or not is_placeholder(source.path))
+    return tuple(_layer(each, data, home) for each in real if (data := read_bytes(each.path, MAX_POLICY)) is not None)
 
 
 def _layer(source: Source, data: bytes, home: str) -> Layer:
