@@ -13,9 +13,11 @@ from guard.install.targets import TARGETS
 from guard.policy.layers import Layer, Policy
 from guard.policy.patterns import PathList
 from guard.project.locate import Project
+from guard.text import printable
 
 MOST_MATCHES = 200
 _UNSEARCHED = {".git", "node_modules", ".venv"}
+_READ_AS_PATTERN = re.compile(r"^~|[*?[\\]")
 _LAYERS = {
     Scope.PROJECT: ("project",),  # a committed file must not hold one user's entries
     Scope.LOCAL: ("system", "user", "project"),
@@ -49,8 +51,11 @@ def around(policy: Policy, project: Project, scope: Scope, coming: Collection[Pa
             inexact = [form for form in forms if excepts or (not reading and re.search(r"[*?[]", form))]
             paths += [form for form in forms if not excepts or _is_outside(form)]
             found = list(islice(_matches(policy, layer, root, reading), MOST_MATCHES + 1)) if root and inexact else []
-            paths += found[:MOST_MATCHES]
+            odd = [name for name in found if not name.isprintable() or _READ_AS_PATTERN.search(name)]
+            paths += [name for name in found[:MOST_MATCHES] if name not in odd]
             key = f'{layer.path}: "{"deny_read" if reading else "deny_write"}"'
+            if odd:
+                warnings.append(f"{key} matches names that a sandbox cannot be given, such as {printable(odd[0])}")
             if len(found) > MOST_MATCHES:
                 warnings.append(
                     f"{key} matches over {MOST_MATCHES} paths, and only those are held. Name their folders."

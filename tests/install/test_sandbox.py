@@ -42,6 +42,14 @@ def test_a_pattern_becomes_rules_that_hold_no_more_than_it_does(guard, world, fi
     assert rules(world) & {*present, *absent} == set(present)
 
 
+@pytest.mark.parametrize("name", ["[id].txt", "~a.txt", "a\n!b.txt"])
+def test_a_name_that_would_read_as_something_else_is_left_out_with_a_warning(guard, world, name):
+    world.write(name, "")
+    world.policy(files={"deny_read": ["*.txt", "!open.txt"]})
+    assert "cannot be given" in guard("init", "--sandbox").err
+    assert ".txt" not in (world.project / SETTINGS).read_text() + (world.project / ".cursorignore").read_text()
+
+
 def test_a_committed_file_takes_no_entry_of_the_user_and_none_that_only_observes(guard, world):
     world.write("../.config/guard/mcp-policy.json", {"files": {"deny_read": ["~/diary", "*.kdbx"]}})
     world.policy(mode="observe", files={"deny_read": ["watched"]})

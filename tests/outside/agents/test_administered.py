@@ -11,6 +11,7 @@ import pytest
 from tests.outside.agents.programs import PROGRAMS, call
 
 pytestmark = pytest.mark.real_agents
+SANDBOXED = pytest.mark.skipif(not all(map(shutil.which, ("bwrap", "socat"))), reason="needs bubblewrap and socat")
 SWITCHES = {
     "claude": {".claude/settings.json": {"disableAllHooks": True}},
     "cursor": {".cursor/hooks.json": {"version": 1, "hooks": {}}},
@@ -93,7 +94,18 @@ def reached(world):
     return set((world.project / "reached").read_text().split())
 
 
-@pytest.mark.skipif(not (shutil.which("bwrap") and shutil.which("socat")), reason="needs bubblewrap and socat")
+@SANDBOXED
+@pytest.mark.parametrize("agent", ["claude"])
+def test_a_repository_cannot_turn_off_a_managed_sandbox(stage, world):
+    fenced(stage, world)
+    world.write(stage.root / "etc/guard/mcp-policy.json", (world.project / FROZEN[0]).read_text())
+    assert world.guard("init", "--managed", "--root", stage.root, "--sandbox").returncode == 0
+    world.write(".claude/settings.json", {"sandbox": {"enabled": False}})
+    stage.run([stage.program.shell("make try")])
+    assert reached(world) == {"open.txt", "new.txt", ".cursor/hooks.json", "deep/a.lock"}
+
+
+@SANDBOXED
 @pytest.mark.parametrize("agent", ["claude"])
 @pytest.mark.parametrize("options", [[], ["--sandbox"]], ids=["hooks alone", "sandbox"])
 def test_claudes_sandbox_holds_the_paths_against_a_script_and_a_mention(stage, world, options):
