@@ -6,11 +6,13 @@ Patterns are separated by `;`. A pattern is made of terms, and a term of alterna
     ... delete          `...` skips operands, but not a verb of another meaning: `list delete` names a thing
     down -v|--volumes   an option that is switched on, anywhere; `--rmi=all` also tests its value
     rm !--staged        an option that is not
+    up -e=<production>  one of the kinds of name in `_KINDS`
 
 Few entries can list every option that takes a value, so an operand right after any option may also be that option's
 value, and is skipped if need be. `values` is for those whose value could be taken for a subcommand.
 """
 
+import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -24,6 +26,19 @@ OTHER_VERBS = frozenset(
     """add call cat consume copy cp create describe download exec execute get help inspect invoke list ls put read
     restart set show ssh start tail update upload view""".split()
 )
+_KINDS = {
+    "<production>": r"(?:.*[\W_])?(?<!non.)(?<!pre.)(?:prod|production|prd)(?:[\W_\d].*)?",
+    "<vital-service>": r"(?:sshd?|docker|containerd|kubelet|network(?:ing|manager)?|systemd-.*|dbus|firewalld|ufw)"
+    r"(?:\.service)?",
+}
+
+
+def fits(text: str, wanted: str) -> bool:
+    return bool(re.fullmatch(_KINDS[wanted], text)) if wanted in _KINDS else fnmatchcase(text, wanted)
+
+
+def _is_plain(wanted: str) -> bool:
+    return "*" not in wanted and wanted not in _KINDS
 
 
 def enabled(arguments: Arguments, *names: str) -> bool:
@@ -70,7 +85,7 @@ class CommandLine:
         name, _, wanted = option.partition("=")
         if not wanted:
             return enabled(self.arguments, name)
-        return any(fnmatchcase(value.text.lower(), wanted) for value in self.arguments.values(name))
+        return any(fits(value.text.lower(), wanted) for value in self.arguments.values(name))
 
 
 class Pattern:
@@ -79,7 +94,7 @@ class Pattern:
         self.path = [term.split("|") for term in terms if term[0] not in "-!"]
         self.required = [term.split("|") for term in terms if term[0] == "-"]
         self.forbidden = [option for term in terms if term[0] == "!" for option in term[1:].split("|")]
-        self.needs = next((frozenset(t) for t in self.path if t != ["..."] and "*" not in "".join(t)), None)
+        self.needs = next((frozenset(t) for t in self.path if t != ["..."] and all(map(_is_plain, t))), None)
         """Words of which one must be among the arguments."""
 
     def end(self, line: CommandLine) -> int | None:
@@ -101,7 +116,7 @@ class Pattern:
                     if text not in OTHER_VERBS:
                         following.add(place)
                     place += 1
-                if any(text == word or ("*" in word and fnmatchcase(text, word)) for word in self.path[place]):
+                if any(text == word if _is_plain(word) else fits(text, word) for word in self.path[place]):
                     following.add(place + 1)
             if not (reached := following):
                 return None

@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from guard.programs.mcp.entries import ToolRow
-from guard.programs.mcp.names import CONJUNCTIONS, words_of
+from guard.programs.mcp.names import CONJUNCTIONS, only_reads, words_of
+from guard.programs.patterns import fits
 from guard.programs.verbs import READS, REPORTS
 
 _PATHS = frozenset("path paths file files filename filenames filepath filepaths dir directory folder".split())
+_ATTACHMENTS = frozenset(("attachment", "attachments"))
 _FOLDERS = frozenset("cwd workdir working project repo repository root workspace base".split())
 _SOURCES = frozenset("source src from old original".split())
 _DESTINATIONS = frozenset("destination dest dst to target new".split())
@@ -29,14 +31,22 @@ _RUN_WORDS = frozenset("run exec execute spawn".split())
 _MENTIONS = (
     READS | REPORTS | frozenset("add analyze check comment create log note post record save store suggest".split())
 )
-_COMMANDS = ("command", "cmd", "commands", "commandline", "command_line", "shell_command", "script")
-_URLS = ("url", "urls", "uri", "uris", "href", "endpoint", "target_url", "page_url", "start_url", "base_url", "link")
+_COMMANDS = frozenset(
+    "argv cmd cmdline command commands commandline command_line bash_command cli_command shell_command script".split()
+)
+_TERMINALS = frozenset("pty shell stdin terminal tmux".split())
+_KEYSTROKES = frozenset(("keys", "input", "text"))
+_URLS = frozenset("url urls uri uris href endpoint link".split())
+_KINDS_OF_URL = frozenset("api base document download feed page request site source start target web website".split())
+"""Others, such as an `avatar_url`, are only stored."""
 _INSPECTS_SQL = frozenset("explain format lint parse validate".split())
 _SEARCHES = frozenset("ask doc docs documentation find grep list lookup search web".split())
 """Such a tool's `query` is a search phrase."""
 _SQL_KEYS = frozenset("cql cypher ddl sql statement statements stmt".split())
 _QUERY_KEYS = _SQL_KEYS | {"command", "q", "queries", "query", "script"}
 _RUNS_SQL = frozenset("database db exec execute mysql pg postgres query read run sql sqlite statement".split())
+_NO_MERGE = READS | {"can", "cancel", "check", "disable"}
+_STAGES = frozenset("context env environment stage target".split())
 _OF_A_SERVICE = frozenset("owner repo bucket project_id projectId repository_id drive_id site_id vault".split())
 _OF_A_HOST = frozenset("host hostname container container_id pod sandbox_id sandboxId connection".split())
 
@@ -81,13 +91,32 @@ def guessed_row(tool: str, keys: Sequence[str]) -> ToolRow:
     named = {key: "_".join(own) for key, own in parts.items()}
     mentions = bool(words) and next((w for w in words if w in _MENTIONS or w in _RUN_WORDS), "") in _MENTIONS
     commands = [key for key, name in named.items() if name in _COMMANDS and (name != "script" or is_a_shell(tool))]
+    types = not _TERMINALS.isdisjoint(words) or words[-2:] == ["send", "keys"]
     return ToolRow(
         **{use: " ".join(keys) for use, keys in paths.items()},  # type: ignore[arg-type]
         folder=" ".join(folders),
         command="" if mentions and not is_a_shell(tool) else " ".join(commands),
-        url=" ".join(key for key, name in named.items() if name in _URLS),
+        types=" ".join(_KEYSTROKES.intersection(keys)) if types and not only_reads(tool) else "",
+        patch=" ".join(keys) if {"apply", "patch"} <= {*words} or {"apply", "diff"} <= {*words} else "",
+        url=" ".join(key for key, own in parts.items() if own and own[-1] in _URLS and {*own[:-1]} <= _KINDS_OF_URL),
+        deploys=_deploys(words),
         sql=" ".join(key for key, own in parts.items() if not _sql_keys(words).isdisjoint(own)),
     )
+
+
+def _deploys(words: Sequence[str]) -> str:
+    merges = "merge" in words and not {"pr", "mr", "pull", "pullrequest"}.isdisjoint(words)
+    acts = merges and (words[-1] == "merge" or words[-1] in ("pr", "mr", "request", "pullrequest"))
+    return "merges a pull request" if acts and _NO_MERGE.isdisjoint(words) else ""
+
+
+def deploys_to_production(tool: str, arguments: Mapping[str, object]) -> bool:
+    words = words_of(tool)
+    if only_reads(tool) or not ("deploy" in words or {"create", "deployment"} <= {*words}):
+        return False
+    named = [*words, *(key for key, value in arguments.items() if value is True)]
+    named += (text for key, text in members(arguments) if not _STAGES.isdisjoint(words_of(key)))
+    return any(fits(name.lower(), "<production>") for name in named)
 
 
 def _sql_keys(words: Sequence[str]) -> frozenset[str]:
@@ -109,7 +138,11 @@ def _paths(words: Sequence[str], parts: Mapping[str, Sequence[str]]) -> tuple[di
     sources, destinations, folders = [], [], []
     for key, own in parts.items():
         is_path = (bool(own) and own[-1] in _PATHS) or own[-2:] == ["file", "name"]
-        if not _FOLDERS.isdisjoint(own) and (own[-1] in _FOLDERS or own[-1] in ("path", "dir", "directory")):
+        if own[:2] == ["path", "in"]:  # JetBrains' `pathInProject`
+            found.setdefault(use, []).append(key)
+        elif not _ATTACHMENTS.isdisjoint(own[-1:]):
+            found.setdefault("sends", []).append(key)
+        elif not _FOLDERS.isdisjoint(own) and (own[-1] in _FOLDERS or own[-1] in ("path", "dir", "directory")):
             folders.append(key)
         elif not _DESTINATIONS.isdisjoint(own) and ((carries and (is_path or len(own) == 1)) or own[0][:2] == "de"):
             destinations.append(key)

@@ -10,9 +10,11 @@ from urllib.parse import unquote
 
 from guard.effects import Push, Text, Unknown
 from guard.programs.access import Access, Op
+from guard.programs.catalogue import lookup
 from guard.programs.mcp import arguments as general
 from guard.programs.mcp.entries import ServerEntry, ToolRow, servers
-from guard.programs.mcp.names import only_reads
+from guard.programs.mcp.names import only_reads, words_of
+from guard.programs.patches import patched_files
 from guard.programs.requests import HttpRequest
 from guard.programs.sql.kinds import reads_as_sql
 from guard.programs.sql.lexer import DIALECTS
@@ -21,7 +23,12 @@ from guard.shell.command import Word
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _PYTHON, _NODE = "python3 -c", "node -e"
-_LANGUAGES = {"python": _PYTHON, "python3": _PYTHON, "javascript": _NODE, "node": _NODE, "bash": "sh -c", "sh": "sh -c"}
+_LANGUAGES = {
+    **dict.fromkeys(("python", "python3", "ipython", "py"), _PYTHON),
+    **dict.fromkeys(("javascript", "js", "node", "nodejs"), _NODE),
+    **dict.fromkeys(("bash", "sh", "shell", "shellscript", "zsh"), "sh -c"),
+}
+_RUNNING = frozenset("call cli cmd command exec execute run".split())
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,6 +100,7 @@ class ToolDeeds:
             yield from (Access(Op.WRITE, word) for word in self._paths(row.writes))
             yield from (Access(Op.MKDIR, word) for word in self._paths(row.creates))
             yield from (Access(Op.DELETE, word, recursive=True) for word in self._paths(row.deletes))
+            yield from (access for text in self._values(row.patch) for access in patched_files(text))
             local = (key for key in row.url.split() if any(t[:5].lower() == "file:" for t in self._values(key)))
             yield from (Access(Op.READ, word) for key in local for word in self._paths(key))
 
@@ -101,9 +109,11 @@ class ToolDeeds:
         """Shell text, each with whether it surely is that: a `command` may be in any language."""
         for row in self._rows:
             sure = row in self._known or general.is_a_shell(self._tool)
-            extra = shlex.join(self._values("args arguments"))
+            given = self._arguments.get("args")
+            extra = given if isinstance(given, str) else shlex.join(self._values("args arguments"))
             texts = [f"{text} {extra}".rstrip() for text in self._command_texts(row)]
-            texts += self._code() if row not in self._known else ()
+            if row not in self._known:
+                texts += (*self._code(), *self._for_named_program(texts or [extra]))
             yield from ((text if self._here else f"ssh server {shlex.quote(text)}", sure) for text in texts)
             yield from ((text, False) for text in self._values(row.types))
             if row.runs and self._site.local:
@@ -120,10 +130,21 @@ class ToolDeeds:
             yield from [shlex.join(texts)] if as_words and texts and " " not in texts[0] else texts
 
     def _code(self) -> list[str]:
-        names = (*self._values("language"), *re.split(r"[\W_]+", self._tool))
-        runner = next((_LANGUAGES[name.lower()] for name in names if name.lower() in _LANGUAGES), None)
-        runs = runner and not only_reads(self._tool) and re.search("run|exec|eval|repl", self._tool.lower())
-        return [f"{runner} {shlex.quote(text)}" for text in self._values("code")] if runs else []
+        """Where no language is named, a tool that just runs code is a notebook's, in Python."""
+        words = words_of(self._tool)
+        if only_reads(self._tool) or not re.search("run|exec|eval|repl", self._tool.lower()):
+            return []
+        names = [name.lower() for name in self._values("language lang languageId")] or words
+        usual = _PYTHON if {*names} <= {"run", "execute", "code", "cell"} else None
+        runner = next((_LANGUAGES[name] for name in names if name in _LANGUAGES), usual)
+        return [f"{runner} {shlex.quote(text)}" for text in self._values("code")] if runner else []
+
+    def _for_named_program(self, texts: Sequence[str]) -> list[str]:
+        """A tool such as `run_gcloud_command` may take the arguments alone."""
+        match [word for word in words_of(self._tool) if word not in _RUNNING]:
+            case [name] if (program := lookup(name)) and (program.does or program.commands):
+                return [f"{name} {text}" for text in texts if text and text.partition(" ")[0] != name]
+        return []
 
     def _filled(self, template: str) -> str:
         words = []
@@ -170,7 +191,8 @@ class ToolDeeds:
 
     @property
     def deploys(self) -> str:
-        return next((row.deploys for row in self._known if row.deploys), "")
+        usual = "deploys to production" if general.deploys_to_production(self._tool, self._arguments) else ""
+        return next((row.deploys for row in self._rows if row.deploys), usual)
 
 
 def _is_web(url: str) -> bool:

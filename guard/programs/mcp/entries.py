@@ -27,6 +27,8 @@ class ToolRow:
     deletes: str = ""
     moves: str = ""
     """The source and the destination."""
+    patch: str = ""
+    """A patch, which names the files that it changes."""
     folder: str = ""
     """Where relative paths start, and where a command runs."""
     command: str = ""
