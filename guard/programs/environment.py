@@ -12,14 +12,17 @@ _SUBSTITUTION = lazy(r"\$\(|[()`]")
 _EXPANSION = lazy(r"\$(?:(?i:env):)?(?:(?P<bare>[A-Za-z_]\w*+)|\{(?P<braced>[A-Za-z_]\w*+)(?P<rest>[^}]{0,20}+))")
 # `${KEY:0:4}`, `${KEY: -4}` and `${KEY//?/*}` are how a careful script shows that a key is the right one.
 _GLIMPSE = lazy(r":0?:[0-8]|: ?\(?-[1-4]\)?|//\?/.?|:?\+.*")
-_PRINT = (
-    r"\b(?:print|println|pprint|console\.(?:log|error|dir)|puts|echo|say)[ (]\s*+(?:f?[\"'][^\"'{]*+[\"']\s*+[,+]\s*+)?"
+_LABEL = r"""(?:f?["'][^"'{]*+["']\s*+[,+]\s*+)?"""
+_PRINTER = r"\b(?:print|println|pprint|console\.(?:log|error|dir)|std(?:out|err)\.write|puts|echo|say)[ (]\s*+"
+_PRINT = rf"{_PRINTER}{_LABEL}"
+_TABLE = r"(?:os\.environ|(?:process|Deno|Bun)\.env|ENV(?:IRON)?)"
+_LOOKUP = (
+    rf"""(?:{_TABLE}(?:\.get\(|\.fetch\(|\[|\.)|(?:os\.)?getenv\(|\$ENV\{{)\\?["']?(\w++)\\?["']?"""
+    r"""(?:,\s*+["'][^"']*+["'])?"""
 )
-_TABLE = r"(?:os\.environ|process\.env|ENV)"
-_PRINTS_ONE = lazy(
-    rf"""{_PRINT}(?:{_TABLE}(?:\.get\(|\.fetch\(|\[|\.)|(?:os\.)?getenv\(|\$ENV\{{)["']?(\w++)["']?"""
-    r"""(?:,\s*+["'][^"']*+["'])?[\])}]?+\s*+(?:[),;\n]|\Z)"""
-)
+_PRINTS_ONE = lazy(rf"{_PRINT}{_LOOKUP}[\])}}]?+\s*+(?:[),;}}\n]|\Z)")
+_INTERPOLATES_ONE = lazy(rf"""{_PRINTER}(?:f["']|`)[^\n{{]{{0,200}}+\{{{_LOOKUP}[\])]?+\}}""")
+_QUERIES_ONE = lazy(r"(?:\$ENV|env)\.(\w++)")
 _PRINTS_ALL = lazy(rf"{_PRINT}(?:dict\(|JSON\.stringify\()?{_TABLE}\s*+(?:[),;\n]|\Z)")
 
 
@@ -42,7 +45,11 @@ def printed_variables(command: Command) -> Iterator[str]:
         if "${!" in word.text:
             yield from (name for other in command.args for name in re.findall(r"\b[A-Z]\w++", other.text))
     for code in _inline_code(command):
-        yield from _PRINTS_ONE.findall(code)
+        yield from (*_PRINTS_ONE.findall(code), *_INTERPOLATES_ONE.findall(code))
+    if is_program(command, "jq"):
+        yield from (found[1] for word in command.args if (found := _QUERIES_ONE.fullmatch(word.text)))
+    if is_program(command, "launchctl") and command.args and command.args[0].text == "getenv":
+        yield from map(_text, command.args[1:])
 
 
 def echoed(command: Command) -> list[Word]:
@@ -62,8 +69,10 @@ def _text(word: Word) -> str:
 
 
 def _inline_code(command: Command) -> Iterator[str]:
-    if command.wraps and not is_a(command, Trait.SHELL):
-        yield from (word.text for word in (*command.args, command.stdin.text) if word and "env" in word.text.lower())
+    if (command.wraps or command.code or is_program(command, "awk", "perl")) and not is_a(command, Trait.SHELL):
+        texts = [word.text for word in (*command.args, command.stdin.text) if word and "env" in word.text.lower()]
+        shows_result = texts and is_program(command, "node", "bun") and {"-p", "--print"} & {*map(_text, command.args)}
+        yield from (f"print({text})" if shows_result else text for text in texts)
 
 
 def _expanded(word: Word) -> Iterator[str]:
