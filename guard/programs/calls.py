@@ -58,6 +58,8 @@ class ProgramCall:
 
 def entry_for(name: str, written: str) -> tuple[Program | None, str]:
     """The entry for a command's first word, and the subcommand that the word stands for, as `git-push` does."""
+    if written.startswith("/etc/init.d/"):
+        return lookup("service"), name
     if program := lookup(name):
         return program, ""
     if name == "cli" and written.startswith("@"):  # `npx @railway/cli` runs `railway`

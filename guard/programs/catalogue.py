@@ -15,6 +15,7 @@ DATA = Path(__file__).parent / "data"
 
 # An entry starts at its `[name]` line, with `aliases` and `kin` right below.
 _HEAD = re.compile(r'\n\[(?:([\w-]+)|"([^"\n]+)")\]\n(?:aliases = \[([^=]*?)\]\n)?(?:kin = \[([^=]*?)\]\n)?')
+_VERSION = re.compile(r"(?<![\d._-])(?:[_-]v)?[\d._-]++(?:(?<=\d)t)?$")
 _QUOTED = re.compile(r'"([^"]+)"')
 _TABLES = {"runs": Runs, "files": Files, "sql": Queries, "context": Aim, "secrets": Secrets}
 
@@ -50,7 +51,7 @@ def names_with(key: str) -> frozenset[str]:
 def lookup(name: str) -> Program | None:
     """By a name in lower case and without a folder. It may end in a version, as `php8.2` does."""
     index = _index()
-    if name not in index and len(bare := name.rstrip("0123456789.-")) > 1:
+    if name not in index and len(bare := _VERSION.sub("", name)) > 1:
         name = bare
     return _program(index[name][0]) if name in index else None
 

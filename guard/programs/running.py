@@ -8,6 +8,7 @@ from guard.programs.calls import entry_for, from_subcommand
 from guard.programs.catalogue import function, lookup
 from guard.programs.code.shells import by_path
 from guard.programs.code.sources import from_file, from_text, shell_reader
+from guard.programs.hosts import session
 from guard.programs.spec import Program, Runs, Trait
 from guard.shell.call import NOTHING, RUNS_NOTHING, Context, Plan, ShellCall, Stream, program_name
 from guard.shell.command import Command, Word
@@ -71,6 +72,9 @@ def wrapped(call: ShellCall, program: Program, runs: Runs) -> Plan:
     if arguments.has("--help", "--version", *runs.idle.split()):
         return RUNS_NOTHING
     inner = call.elsewhere() if runs.remote else call.inside(arguments.value(*program.folder.split()))
+    if runs.login:
+        user, _, host = "".join(call.parse(program.leading).texts[:1]).rpartition("@")
+        inner = replace(inner, env=session(host, user))
     count = 0 if runs.joins else len(list(takewhile(is_setting, words)))
     if settings := [*(word.text for word in arguments.values(*runs.env.split())), *words[:count]]:
         inner = replace(inner, env={**inner.env, **dict(text.split("=", 1) for text in settings if "=" in text)})

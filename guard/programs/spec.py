@@ -111,6 +111,8 @@ class Runs:
     """The command's name may have a `@version`."""
     remote: bool = False
     """The command runs on another host or in a container."""
+    login: bool = False
+    """It does so as over ssh, and the first operand is `user@host`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -283,6 +285,8 @@ class Program(Examples):
     """The function that notes which branch or context is the current one from here on."""
     installs: str = ""
     """The ecosystem of the packages that its operands name."""
+    installs_when: str = ""
+    """Patterns for the uses that do, where no subcommand tells. The packages follow what one matches."""
     context: Aim | None = None
     reading: str = ""
     """Patterns for the uses that change nothing."""

@@ -23,7 +23,7 @@ from tests.programs.examples import has_effect, is_stopped, tables
 
 FILES = {path.stem: tomllib.loads(path.read_text()) for path in sorted(catalogue.DATA.glob("*.toml"))}
 ENTRIES = {name: table for entries in FILES.values() for name, table in entries.items()}
-WRAPPERS = ("timeout 5 {}", "env A=1 {}", "nice -n 5 {}", "rtk proxy {}", "guard launch -- {}", "uv run {}", "xargs {}")
+WRAPPERS = ("timeout 5 {}", "env A=1 {}", "nice {}", "rtk proxy {}", "guard launch -- {}", "uv run {}", "xargs -I§ {}")
 DEEDS = "runs carries prints saves files sql requests pushes switches installs context options_from".split()
 each_file = pytest.mark.parametrize("family", FILES)
 

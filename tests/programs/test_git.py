@@ -20,6 +20,8 @@ def test_checkout_prefers_a_branch_to_a_path_of_the_same_name(tmp_path, packed):
     run_git("add", "src", "README.md")
     run_git("commit", "-m", "Start")
     run_git("worktree", "add", "--detach", "second")
+    for path in "src/app.py", "second/src/app.py", "README.md":
+        scene.write(path, "changed\n")
     commands = ("git checkout src", "git -C second checkout src", "git checkout README.md")
     assert scene.verdicts(*commands) == ["ask", "ask", "ask"]
     run_git("branch", "src")

@@ -10,14 +10,13 @@ from guard.engine.rules.pipe_to_shell import is_download
 from guard.model import RuleId, Verdict
 from guard.programs.access import Op
 from guard.programs.calls import is_a, is_program
-from guard.programs.deeds import Deeds
 from guard.programs.flow import Trace, unknown_program, unread_code
+from guard.programs.interactive import waits_for_input
 from guard.programs.spec import Trait
 from guard.shell.command import Command, Word
 
 _EVALUATORS = frozenset({"eval", "source", "."})
 _REBUILT = frozenset("__pycache__ .pytest_cache .mypy_cache .ruff_cache node_modules".split())
-_TO_A_PROMPT = frozenset("-i -l -q -s -t -T -u -I -f --login --interactive --norc --noprofile --quiet".split())
 
 
 def _reworks(command: Command) -> bool:
@@ -38,29 +37,10 @@ def _is_script_file(code: Word) -> bool:
     )
 
 
-def _waits_for_input(deeds: Deeds) -> bool:
-    """Whether it starts a shell, an interpreter or a database's prompt, and gives it nothing to run."""
-    command, stdin = deeds.command, deeds.command.stdin
-    if not deeds.calls or stdin.text or stdin.file or stdin.sources or deeds.launched:
-        return False
-    call = deeds.calls[-1]
-    program, options = call.program, {name for name, _ in call.arguments.options}
-    if program.sql and not program.sql.subcommands:
-        return (
-            not deeds.queries and not call.idle and options.isdisjoint(("-l", "--list", "-V", "--version", "-version"))
-        )
-    if Trait.PROMPT not in program.traits or (command.wraps and "-i" not in options):
-        return False
-    if program.name == "ssh":
-        return len(call.arguments.operands) == 1 and options.isdisjoint(("-N", "-T", "-G", "-O", "-W", "-f"))
-    stays = "-i" in options and Trait.SHELL not in program.traits and not program.files
-    return stays or (not call.arguments.operands and options <= _TO_A_PROMPT)
-
-
 def _unknown_code(text: ShellText) -> Iterator[tuple[Command | None, str]]:
     analysis = text.analysis
     for command, deeds in text.deeds.items() if text.caller.unseen_input else ():
-        if _waits_for_input(deeds):
+        if waits_for_input(deeds):
             yield command, "starts a prompt, and no hook sees what this agent types there"
     for problem in analysis.unreadable:
         yield None, f"cannot be read: {problem.rstrip('.')}"

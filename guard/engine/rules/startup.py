@@ -8,16 +8,9 @@ from guard.model import RuleId, Verdict
 from guard.programs.access import CHANGING, Op
 
 _STARTUP = tuple(f"~/{name.lower()}/" for name in protected.STARTUP_IN_HOME)
-_SYSTEM_ELSEWHERE = (
-    "/etc/",
-    "/boot/",
-    "/bin/",
-    "/sbin/",
-    "/lib/",
-    "/usr/bin/",
-    "/usr/sbin/",
-    "/usr/lib/",
-    "/var/spool/cron/",
+_SYSTEM_ELSEWHERE = tuple(
+    "/etc/ /boot/ /bin/ /sbin/ /lib/ /usr/bin/ /usr/sbin/ /usr/lib/ /usr/local/bin/ /usr/local/sbin/ /usr/local/etc/ "
+    "/var/spool/cron/".split()
 )
 _GIT_SETTINGS = ("/.git/config", "/.git/config.worktree", "~/.gitconfig", "~/.config/git/config")
 

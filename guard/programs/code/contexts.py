@@ -52,6 +52,14 @@ def kubeconfig(call: ProgramCall, session: Session) -> Text | None:
     return _first(_KUBE_CONTEXT, call, paths) or Unknown()
 
 
+def joins_cluster(call: ProgramCall, session: Session) -> None:
+    """A cloud's CLI adds a context and makes it the current one. Only Azure's takes the cluster's plain name."""
+    if not {"update-kubeconfig", "get-credentials"}.isdisjoint(call.arguments.texts[:2]):
+        name = call.arguments.value("--alias", "--context")
+        name = name or (call.arguments.value("-n", "--name") if call.program.name == "aks" else None)
+        session.switched["kubeconfig"] = name.value if name else Unknown()
+
+
 def aws(call: ProgramCall, session: Session) -> Text | None:
     return "default"
 

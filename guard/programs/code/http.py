@@ -21,7 +21,7 @@ _BODY = "-d --data --data-raw --data-ascii --data-binary --data-urlencode --json
 _FORMS = ("-F", "--form")
 _ATTACHING = frozenset({*_BODY, *_FORMS, "-H", "--header", "--url-query", "--variable"}) - {"--data-raw"}
 _FIELDS = "-f -F --field --raw-field".split()
-_CURL_LOGS = "-D -c --dump-header --cookie-jar --trace --trace-ascii --stderr".split()
+_CURL_LOGS = "-D -c --dump-header --cookie-jar --trace --trace-ascii --stderr --etag-save".split()
 _MAX_SENT = 4 * MIB
 _ELSEWHERE = Word("…", unknown_from=0)
 
@@ -89,10 +89,15 @@ def azure(call: ProgramCall) -> Iterator[HttpRequest]:
 
 
 def _downloads(program: Program, arguments: Arguments) -> Iterator[Word]:
-    """The files that curl or wget saves."""
+    """The files that a downloader saves."""
     if program.name == "curl":
         folder, named = arguments.value("--output-dir"), arguments.values("-o", "--output")
         by_url = arguments.has("-O", "--remote-name", "--remote-name-all")
+    elif program.name == "http":
+        folder, named, by_url = None, arguments.values("-o", "--output"), arguments.has("-d", "--download")
+    elif program.name != "wget":
+        folder, named = arguments.value("-d", "--dir"), arguments.values("-o", "-O", "--out", "--output")
+        by_url = not named
     else:
         named = arguments.values("-O", "--output-document")
         folder, by_url = None if named else arguments.value("-P", "--directory-prefix"), not named
@@ -139,6 +144,10 @@ def wget_files(call: ProgramCall) -> Iterator[Access]:
     yield from (Access(Op.SEND, word) for word in arguments.values("--post-file", "--body-file", "-i", "--input-file"))
 
 
+def downloaded_files(call: ProgramCall) -> Iterator[Access]:
+    return (Access(Op.WRITE, word) for word in _downloads(call.program, call.arguments))
+
+
 def httpie_files(call: ProgramCall) -> Iterator[Access]:
-    yield from (Access(Op.WRITE, word) for word in call.arguments.values("-o", "--output"))
+    yield from downloaded_files(call)
     yield from (Access(Op.SEND, after(word, "@")) for word in call.args if "@" in word.text and "://" not in word.text)

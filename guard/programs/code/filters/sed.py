@@ -19,6 +19,7 @@ _COMMAND = re.compile(
     re.VERBOSE,
 )
 _PIECE = re.compile(r"\\.|&|[^\\&]++")
+_PERL_SUBSTITUTION = re.compile(r"s/(?:[^/$@\\\n]|\\[sSw.])++\$?/(?:[^/$@&\\\n]|\$[1-9])*+/g?;?")
 _LONGEST_SCRIPT = 2000
 
 
@@ -39,6 +40,15 @@ def sed(call: ProgramCall, feed: Feed) -> Marked:
     steps = list(_steps("\n".join(word.text for word in scripts), extended, feed))
     quiet = arguments.has("-n", "--quiet")
     return as_lines(out for number, line in enumerate(feed.lines, 1) for out in _run(steps, number, line, quiet))
+
+
+def perl(call: ProgramCall, feed: Feed) -> Marked:
+    """`perl -pe 's/…/…/'`, where that means what it does to `sed -E`."""
+    arguments = known_arguments(call, "-p -l", "-e")
+    script = "\n".join(word.text if word.known else "" for word in arguments.values("-e"))
+    require(arguments.has("-p") and _PERL_SUBSTITUTION.fullmatch(script))
+    steps = list(_steps(re.sub(r"\$(\d)", r"\\\1", script), True, feed))
+    return as_lines(out for number, line in enumerate(feed.lines, 1) for out in _run(steps, number, line, False))
 
 
 def _steps(script: str, extended: bool, feed: Feed) -> Iterator[_Step]:
