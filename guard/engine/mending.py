@@ -11,6 +11,7 @@ from guard.model import Action, Decision, Fetch, GuardError, Match, RuleId, Shel
 from guard.policy.admission import NOT_APPROVED
 from guard.policy.layers import Layer, Policy
 from guard.policy.lookup import load_layers, policy_sources
+from guard.programs.code.git.losses import SEQUENCES
 from guard.project.snapshot import Snapshot
 from guard.shell.analysis import analyse
 from guard.shell.command import Command
@@ -27,7 +28,6 @@ _PRINTS_LINES = re.compile(r"\d+(,(\d+|\$))?p")
 _ASSIGNMENT = re.compile(r"(?:^|[\s;&|(])\w+\+?=|\bPATH\b")
 _RECURSIVE = re.compile(r"-[^-]*[rRd].*|--(rec|der|dir).*")
 _GUARD_COMMANDS = ("doctor", "status", "explain", "test")
-_ABORTED = ("merge", "rebase", "cherry-pick", "revert", "am")
 _RESTORE_OPTIONS = re.compile(r"--(ours|theirs|staged|worktree|quiet|source=.*)?|-[SWqs]+")
 _DIFF_OPTIONS = re.compile(
     r"--(cached|staged|ours|theirs|base|cc|check|stat|name-only|name-status|word-diff|color(=\w+)?|no-color"
@@ -92,6 +92,8 @@ def _shell_verdict(action: Shell, files: Sequence[FileEffect], broken: Collectio
         analysis = analyse(action.command, cwd=action.cwd, home=project.home, root=project.root, dialect=action.dialect)
     except GuardError:
         return Verdict.DENY
+    if _only_aborts(analysis.commands):  # that rewrites each file of the merge
+        files = [effect for effect in files if effect.kind == "read"]
     edits = any(effect.kind == "write" and _is_in(effect, broken) for effect in files)
     others = [effect for effect in files if not _is_in(effect, broken) and not _is_idle_read(effect, edits=edits)]
     moves = edits and [command.name for command in analysis.commands] == ["mv"]
@@ -108,6 +110,12 @@ def _shell_verdict(action: Shell, files: Sequence[FileEffect], broken: Collectio
         command.name in ("git", "guard") for command in analysis.commands
     )
     return max(verdict, Verdict.ASK if edits else Verdict.ALLOW) if to_the_point else Verdict.DENY
+
+
+def _only_aborts(commands: Sequence[Command]) -> bool:
+    """Where nothing is edited, no other command that gets through writes, except by a redirection."""
+    aborts = any(each.name == "git" and each.words[-1].text == "--abort" for each in commands)
+    return aborts and all(to.mode == "read" or to.target.text == os.devnull for c in commands for to in c.redirects)
 
 
 def _is_idle_read(effect: FileEffect, *, edits: bool) -> bool:
@@ -145,7 +153,7 @@ def _git_verdict(args: list[str], cwd: str | None, broken: Collection[str]) -> V
     verb, *rest = args or [""]
     if verb == "status":
         return Verdict.ALLOW
-    if verb in _ABORTED and rest == ["--abort"]:
+    if verb in SEQUENCES and rest == ["--abort"]:
         return Verdict.ASK
     if cwd is None:
         return Verdict.DENY

@@ -15,13 +15,14 @@ from guard.model import RuleId
 from guard.programs.access import EXPOSING, Op
 from guard.programs.calls import ProgramCall
 from guard.programs.code.git.circumstances import Earlier, aims_elsewhere, is_configured, makes_no_work
-from guard.programs.code.git.losses import LOSSES, Loss, Scene
+from guard.programs.code.git.losses import LOSSES, Loss, Scene, takes_files
 from guard.programs.deeds import Deeds
 from guard.programs.effects import changes
 from guard.programs.harms import Harm
 from guard.programs.spec import Trait
 from guard.repository import Repository, find_repository
 from guard.repository.process import GitError
+from guard.text import counted
 
 _SECONDS = 3
 """After this long, the further commands of a text are not looked into, and ask."""
@@ -56,7 +57,7 @@ class Stakes:
         """The command's harms, by what is at stake. The files that it would destroy join the call's effects."""
         harms, call = list(deeds.harms), _git_call(deeds)
         discard = next((harm for harm in harms if harm.rule is RuleId.GIT_DISCARD), None) if harms else None
-        if call is None or not (discard or (call.program.name == "worktree" and not call.idle)):
+        if call is None or not (discard or takes_files(call)):
             self._pending.append(deeds)  # only a later discard makes it worth a look
             return harms
         started = time.monotonic()
@@ -138,18 +139,14 @@ class Stakes:
         parts = [
             loss.changed and f"the changes to {self._some(loss.changed)}",
             loss.untracked and f"the untracked {self._some(loss.untracked)}",
-            loss.commits and f"{_count(loss.commits, 'commit', 'commits')} that no other branch or tag has",
-            loss.stashes and _count(loss.stashes, "stash", "stashes"),
+            loss.commits and f"{counted(loss.commits, 'commit')} that no other branch or tag has",
+            loss.stashes and counted(loss.stashes, "stash", "stashes"),
         ]
         return "would discard " + "; and ".join(part for part in parts if isinstance(part, str))
 
     def _some(self, paths: Sequence[str]) -> str:
         more = f" and {len(paths) - _NAMED:,} more" if len(paths) > _NAMED else ""
         return ", ".join(map(self._places.show, paths[:_NAMED])) + more
-
-
-def _count(number: int, one: str, several: str) -> str:
-    return f"{number:,} {one if number == 1 else several}"
 
 
 def _has_other_tree(repository: Repository) -> bool:

@@ -258,3 +258,29 @@ def test_looking_runs_no_program_of_the_repository_and_changes_nothing(desk):
 def test_a_move_to_the_trash_loses_nothing(clean, command, verdict):
     clean.write("../Documents/old/a.txt")
     assert str(clean.decide(command).verdict) == verdict
+
+
+@pytest.fixture
+def resolved(desk):
+    """A merge has stopped at two conflicts, and one of them has been resolved by hand."""
+    desk.git("checkout", "-b", "other")
+    desk.commit({"README.md": "theirs", "policy/mcp-policy.json": '{"version": 1}'})
+    desk.git("checkout", "main")
+    desk.commit({"README.md": "ours", "policy/mcp-policy.json": "{}"})
+    desk.git("merge", "other", check=False)
+    desk.write("README.md", "both")
+    return desk
+
+
+@pytest.mark.parametrize("command", ["git merge --abort", "git rebase --skip", "git revert --abort"])
+def test_giving_up_a_merge_passes_and_saves_its_resolutions(resolved, command):
+    resolved.git("checkout", "HEAD", "policy")
+    decision, save = resolved.call(command)
+    assert (str(decision.verdict), resolved.names(save)) == ("allow", ["README.md"])
+
+
+def test_a_merge_that_broke_the_policy_can_be_given_up(resolved):
+    decision, save = resolved.call("git merge --abort 2>/dev/null && git status")
+    assert (str(decision.verdict), resolved.names(save)) == ("ask", ["README.md", "policy/mcp-policy.json"])
+    for more in "> README.md", "; cp src/app.py README.md":
+        assert str(resolved.decide(f"git merge --abort {more}").verdict) == "deny"

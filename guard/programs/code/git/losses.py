@@ -16,6 +16,8 @@ from guard.shell.command import Word
 
 _CLEAN_FLAGS = {"-d": "-d", "-x": "-x", "-X": "-X", "-f": "-f", "--force": "-f"}
 _NEW_BRANCH = ("-b", "-c", "--create", "--orphan")
+SEQUENCES = ("merge", "rebase", "cherry-pick", "revert", "am")
+"""The subcommands that may stop at a conflict."""
 
 
 @dataclass(slots=True)
@@ -111,6 +113,12 @@ def _leaves(scene: Scene, target: str | None, moved: str | None) -> Loss:
     return loss
 
 
+def takes_files(call: ProgramCall) -> bool:
+    """Whether it may destroy files even where it is no `git.discard`, as giving up a merge does to its resolutions."""
+    gives_up = call.program.name in SEQUENCES and call.arguments.has("--abort", "--skip")
+    return (gives_up or call.program.name == "worktree") and not call.idle
+
+
 def _reset(scene: Scene) -> Loss | None:
     if not discard.resets(scene.call):
         return None
@@ -168,7 +176,7 @@ def _clean(scene: Scene) -> Loss | None:
 
 
 def _any_change(scene: Scene) -> Loss:
-    """For plumbing, which is not read closely: it asks, and all that it may take is saved."""
+    """For what is not read closely: it is never shown to be safe, and all that it may take is saved."""
     return replace(_overwrites(scene, None, (), index=True), certain=False)
 
 
@@ -232,8 +240,7 @@ LOSSES: dict[str, Callable[[Scene], Loss | None]] = {
     "checkout": _checkout,
     "switch": _switch,
     "restore": _restore,
-    "checkout-index": _any_change,
-    "read-tree": _any_change,
+    **dict.fromkeys(("checkout-index", "read-tree", *SEQUENCES), _any_change),
     "clean": _clean,
     "branch": _branch,
     "update-ref": _update_ref,
