@@ -50,14 +50,14 @@ def _flaws(matcher: Matcher) -> Iterator[tuple[str, str]]:
             yield field, f'"{field}" has an empty list'
     if not matcher.kinds and matcher.condition.effect != ():
         yield _clash(matcher)
+    for field in matcher.texts_by_field:
+        for text in filter(_REGEX.search, matcher.fields[field]):
+            yield field, f"{quote(text)} is read as text with * and ?, not as a regular expression; a list means any"
     yield from _misspelt(matcher)
 
 
 def _misspelt(matcher: Matcher) -> Iterator[tuple[str, str]]:
     condition, texts = matcher.condition, matcher.texts_by_field
-    for field in texts:
-        for text in filter(_REGEX.search, matcher.fields[field]):
-            yield field, f"{quote(text)} is read as text with * and ?, not as a regular expression; a list means any"
     for host in texts.get("host", ()):
         if "/" in host or re.fullmatch(r"[^:]*:[\d*]+", host):
             yield "host", f'a host has no scheme, port or path, and {quote(host)} does; use "url" for those'
