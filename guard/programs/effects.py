@@ -88,7 +88,7 @@ def _context(call: ProgramCall, aim: Aim, session: Session) -> Text | None:
     command = call.command
     if aim.switch and (end := aim.switches.end(call.line())) is not None and call.arguments.operands[end:]:
         session.switch(aim.otherwise, call.arguments.operands[end].value, command)
-    if given := call.arguments.value(*aim.option.split()):
+    if (given := call.arguments.value(*aim.option.split())) and given.text:
         return given.value
     if named := next(filter(None, (session.variable(name, command) for name in aim.variable.split())), None):
         return named
