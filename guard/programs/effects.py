@@ -9,13 +9,15 @@ from guard.programs.access import EXPOSING
 from guard.programs.calls import ProgramCall
 from guard.programs.catalogue import function
 from guard.programs.deeds import Deeds
+from guard.programs.patterns import Patterns
 from guard.programs.spec import Aim, Files, Trait
 from guard.programs.verbs import line_of, only_reads
 from guard.shell.command import Command, Word
-from guard.shell.options import Syntax
+from guard.shell.options import Syntax, tail
 
 _FLAGS = Syntax()
 _NAME_END = re.compile(r"(?<=.)[@=<>~!;:\[ ]")
+_REGISTRY = re.compile(r"(?:.+?@)?(?:npm|jsr):")
 _LOCAL = (".", "/", "~", "file:", "link:", "workspace:")
 _ARCHIVES = (".whl", ".tgz", ".gz", ".zip", ".deb", ".rpm", ".gem")
 
@@ -128,7 +130,9 @@ def changes(deeds: Deeds) -> bool:
 def _installs(call: ProgramCall) -> Iterator[Install]:
     """A folder of the project is no new package, and neither is what a file lists."""
     editable = (word for word in call.arguments.values("-e", "--editable") if "://" in word.text)
-    for word in (*call.arguments.operands, *editable):
+    when = call.program.installs_when
+    start = Patterns(when).end(call.line()) if when else 0
+    for word in () if start is None else (*call.arguments.operands[start:], *editable):
         if not word.text.startswith(_LOCAL) or word.text.endswith(_ARCHIVES):
             yield Install(_package(word), call.program.installs)
 
@@ -136,6 +140,6 @@ def _installs(call: ProgramCall) -> Iterator[Install]:
 def _package(word: Word) -> Text:
     end = None if "://" in word.text else _NAME_END.search(word.text)
     name = word.text[: end.start()] if end else word.text
-    if "@npm:" in word.text:
-        return _package(Word(word.text.partition("@npm:")[2]))
+    if registry := _REGISTRY.match(word.text):
+        return _package(tail(word, registry.end()))
     return name if word.unknown_from is None or word.unknown_from > len(name) else word.value
