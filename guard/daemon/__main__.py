@@ -7,7 +7,7 @@ gc.disable()  # collecting during the imports would only slow the first call
 
 from guard.daemon import startup  # noqa: E402
 
-with startup.methods_on_demand():
+with startup.compiling_on_demand():
     startup.import_libraries()
     from guard import state
     from guard.daemon.lifecycle import Daemon

@@ -1,10 +1,12 @@
 """The first call waits for the daemon's imports, so they leave out or put off what a verdict does not need."""
 
 import dataclasses
+import inspect
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property, partial
 from importlib import import_module
 from types import MethodType, ModuleType, SimpleNamespace
@@ -51,13 +53,25 @@ class _Method:
 
 
 @contextmanager
-def methods_on_demand() -> Iterator[None]:
-    """Before Python 3.13, each dataclass compiles six methods one by one, and most are never called."""
-    if (create := vars(dataclasses).get("_create_fn")) is None:
+def compiling_on_demand() -> Iterator[None]:
+    """Most patterns, and most methods of dataclasses, are never used. Those defined meanwhile wait until they are."""
+    # A dataclass without a docstring makes one of its signature.
+    unsigned = SimpleNamespace(**vars(inspect) | {"signature": lambda *_, **__: ""})
+    with ExitStack() as stack:
+        stack.enter_context(_replaced(dataclasses, "inspect", unsigned))
+        if create := vars(dataclasses).get("_create_fn"):  # before Python 3.13, which compiles them together
+            stack.enter_context(_replaced(dataclasses, "_create_fn", partial(_Method, create)))
+        from guard.secrets.lazy import lazy  # only now, as its package has dataclasses
+
+        stack.enter_context(_replaced(re, "compile", lazy))
         yield
-        return
-    vars(dataclasses)["_create_fn"] = partial(_Method, create)
+
+
+@contextmanager
+def _replaced(module: ModuleType, name: str, value: object) -> Iterator[None]:
+    original = getattr(module, name)
+    setattr(module, name, value)
     try:
         yield
     finally:
-        vars(dataclasses)["_create_fn"] = create
+        setattr(module, name, original)

@@ -3,13 +3,17 @@
 import re
 from typing import AnyStr, cast
 
+_compile = re.compile  # the daemon's start puts `lazy` in its place
+
 
 class _Lazy:
+    __class__ = re.Pattern  # type: ignore[assignment]  # so that `re.sub` and its kin take it for one
+
     def __init__(self, source: str | bytes, flags: int) -> None:
         self._source, self._flags = source, flags
 
     def __getattr__(self, name: str) -> object:
-        found = getattr(re.compile(self._source, self._flags), name)
+        found = getattr(_compile(self._source, self._flags), name)
         setattr(self, name, found)
         return found
 

@@ -1,21 +1,20 @@
 """What the daemon leaves out of its start changes nothing else."""
 
+import re
 import subprocess
 import sys
 from dataclasses import FrozenInstanceError, dataclass, field, replace
 
 import pytest
 
-from guard.daemon.startup import methods_on_demand
+from guard.daemon.startup import compiling_on_demand
 
 
 def test_dataclasses_behave_alike_with_methods_on_demand():
-    with methods_on_demand():
+    with compiling_on_demand():
 
         @dataclass(frozen=True, slots=True, order=True)
         class Point:
-            """Documented, so that not even `__init__` is looked at."""
-
             x: int
             more: tuple = field(default_factory=tuple)
 
@@ -28,6 +27,15 @@ def test_dataclasses_behave_alike_with_methods_on_demand():
         assert (len({Point(1), Point(1)}), repr(replace(Point(1), x=2)).endswith("Point(x=2, more=())")) == (1, True)
         with pytest.raises(FrozenInstanceError):
             Point(1).x = 2
+
+
+def test_patterns_behave_alike_when_compiled_on_demand():
+    with compiling_on_demand():
+        word = re.compile(r"(?P<first>[a-z])\w*", flags=re.IGNORECASE)
+    assert (word.match("Ab")["first"], re.sub(word, "x", "Ab 1"), word.groups) == ("A", "x 1", 1)
+    assert isinstance(word, re.Pattern)
+    with pytest.raises(re.error):
+        re.compile("(")
 
 
 def test_the_start_imports_nothing_that_only_other_commands_need():
