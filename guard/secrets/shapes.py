@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from itertools import pairwise
 
@@ -82,8 +83,9 @@ _FURTHER = {
 }
 TOKENS = (*_FURTHER.items(), *_SETTLED.items())
 KEY_HEADER = r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----"
+_PUTTY_HEADER = r"PuTTY-User-Key-File-\d: ssh"
 # A header alone is code or prose about keys; a key has base64 after it, perhaps with escaped line ends.
-KEY = KEY_HEADER + r"""(?:[\s"'+,#>]|\\+[nr]|[A-Z][\w-]+: [^\n]*\n)*[A-Za-z0-9+/]{20,}|PuTTY-User-Key-File-\d: ssh"""
+KEY = KEY_HEADER + r"""(?:[\s"'+,#>]|\\+[nr]|[A-Z][\w-]+: [^\n]*\n)*[A-Za-z0-9+/]{20,}|""" + _PUTTY_HEADER
 JWT = r"eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}"
 SETTLED_TOKEN = rf"\b(?:{'|'.join(_SETTLED.values())})"
 ANY_TOKEN = "|".join(pattern for _, pattern in TOKENS)
@@ -139,12 +141,26 @@ def is_opaque(value: str) -> bool:
 def find_credential(content: str | bytes) -> str | None:
     """The kind of the first private key or real-looking token in `content`."""
     data = utf8(content)
+    if len(data) > MIB and not _has_clue(data):
+        return None
     for found in compiled(f"{KEY}|{TOKEN_CLUE}").finditer(data):
         if kind := _key_kind(found.group()):
             return kind
         if token := token_at(data, *found.span()):
             return token.sighting.kind
     return None
+
+
+def _has_clue(data: bytes) -> bool:
+    """Searches both halves at once, since RE2 lets go of the interpreter. No clue goes over a line's end."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    search, middle = compiled(f"{KEY_HEADER}|{_PUTTY_HEADER}|{TOKEN_CLUE}").search, data.find(b"\n", len(data) // 2)
+    with suppress(RuntimeError), ThreadPoolExecutor(1) as pool:  # out of threads
+        if middle >= 0:
+            second = pool.submit(search, data, middle)
+            return bool(search(data, 0, middle) or second.result())
+    return True
 
 
 def find_settled(text: str) -> str | None:

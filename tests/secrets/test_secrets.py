@@ -119,3 +119,15 @@ def test_a_value_is_masked_by_the_option_before_it():
 )
 def test_find_credential(content, kind):
     assert find_credential(content) == kind
+
+
+@pytest.mark.parametrize("line_end", ["\n", " "])
+@pytest.mark.parametrize(("before", "after"), [(0, 200_000), (100_000, 100_000), (200_000, 0)])
+@pytest.mark.parametrize(
+    ("secret", "kind"),
+    [(TOKEN, "GitHub token"), (f"{KEY_HEADER}{' ' * 80}\n{generated(60)}", "private key"), (KEY_HEADER, None)],
+    ids=range(3),
+)
+def test_a_credential_is_found_anywhere_in_a_large_text(secret, kind, before, after, line_end):
+    line = f"some words{line_end}"
+    assert find_credential(f"{line * before}{secret}{line_end}{line * after}") == kind
