@@ -1,6 +1,6 @@
 """The verdict on shell text: every command that would run, and every file that it would touch."""
 
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -50,9 +50,9 @@ class ShellJudge:
 
     def run(self) -> None:
         judge = self._judge
-        listed = any((shell := layer.file.shell).allow or shell.ask or shell.deny for layer in judge.policy.layers)
+        listed = set(filter(judge.policy.lists_program, _first_words(self.text.deeds)))
         for command, deeds in self.text.deeds.items():
-            if listed and command.words:
+            if listed and command.words and (command.name in listed or command.words[0].text in listed):
                 entries = _entries(command, judge.policy)
                 judge.add_entries(capped(match, _at_most(command)) for match in entries.matches)
                 self._exempt[command] = entries.exempt
@@ -154,6 +154,11 @@ def _is_known(effect: Effect) -> bool:
     return not any(
         isinstance(getattr(effect, name, ""), Unknown) for name in ("program", "host", "package", "statement")
     )
+
+
+def _first_words(commands: Collection[Command]) -> set[str]:
+    """Each program, by its name and as it was written."""
+    return {command.name for command in commands} | {command.words[0].text for command in commands if command.words}
 
 
 def _entries(command: Command, policy: Policy) -> Entries:

@@ -24,8 +24,10 @@ def sent_secret(action: Action, project: Project) -> str | None:
 def requested_with_secret(text: ShellText) -> Iterator[tuple[Command, str]]:
     """A command may log in, by a header or by a URL's user, and may tell this machine anything."""
     for command, deeds in text.deeds.items():
-        for url in (without_userinfo(request.url.text) for request in deeds.requests if not request.local):
-            if phrase := sent_secret(Fetch(url), text.places.project):
+        for request in deeds.requests:
+            if not request.local and (
+                phrase := sent_secret(Fetch(without_userinfo(request.url.text)), text.places.project)
+            ):
                 yield command, phrase
 
 
