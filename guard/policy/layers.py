@@ -320,12 +320,12 @@ class Policy:
         )
         ignore = json.dumps({"rule": finding.rule, "server": finding.server, "reason": "…"}, ensure_ascii=False)
         change = f'"audit": {{"ignore": [{ignore}]}}'
-        ignoring = self.ignoring(finding, today)
+        waivers = self.ignoring(finding, today)
         levels = {layer: level for layer in self.layers if (level := layer.file.audit.block_on)}
         for layer, level in levels.items():
-            if level != "never" and finding.severity >= Severity[level.upper()] and layer not in ignoring:
+            if level != "never" and finding.severity >= Severity[level.upper()] and layer not in waivers:
                 yield self.entry(layer, finding.rule, Verdict.DENY, reason, change)
-        lifted = ignoring or any(levels.get(layer) == "never" for layer in self.looseners_of(finding.rule))
+        lifted = waivers or any(levels.get(layer) == "never" for layer in self.looseners_of(finding.rule))
         if finding.severity is Severity.HIGH and not lifted:
             yield self.default(finding.rule, Verdict.DENY, reason, change)
 
