@@ -25,28 +25,35 @@ def has(top: Json, path: Sequence[str], value: str | bool) -> bool:
 
 def add(editor: Editor, settings: Iterable[Setting]) -> Iterator[str]:
     """Yields a warning for each switch that the file sets the other way."""
-    for setting in settings:
-        path, value = setting.path, setting.value
-        if has(editor.get(), path, value):
-            continue
+    top = editor.get()
+    missing = {(each.path, each.value): each for each in settings if not has(top, each.path, each.value)}
+    for path, values in _by_path(missing).items():
         for depth in range(1, len(path)):
             editor.ensure(path[:depth], {})
-        if isinstance(value, str):
+        if texts := [value for value in values if isinstance(value, str)]:
             editor.ensure(path, [])
-            editor.append(path, value)
+            editor.extend(path, texts)
         elif editor.get(path) is None:
-            editor.set(path, value)
+            editor.set(path, values[0])
         else:
-            yield f"{editor.path}: {setting.lack}. That stays as it is."
+            yield f"{editor.path}: {missing[path, values[0]].lack}. That stays as it is."
             continue
-        editor.added.append((path, value))
+        editor.added += [(path, value) for value in values]
 
 
 def take_back(editor: Editor, added: Iterable[Addition]) -> None:
-    for path, value in added:
-        if has(editor.get(), path, value):
-            found = editor.get(path)
-            editor.remove((*path, found.index(value)) if isinstance(found, list) else path)
+    for path, values in _by_path(added).items():
+        if isinstance(found := editor.get(path), list):
+            editor.discard(path, {found.index(value) for value in values if value in found})
+        elif found is values[0]:
+            editor.remove(path)
+
+
+def _by_path(additions: Iterable[Addition]) -> dict[tuple[str, ...], list[bool | str]]:
+    grouped: dict[tuple[str, ...], list[bool | str]] = {}
+    for path, value in additions:
+        grouped.setdefault(path, []).append(value)
+    return grouped
 
 
 def lacking(path: Path, text: str, settings: Iterable[Setting]) -> list[Setting]:
@@ -54,7 +61,8 @@ def lacking(path: Path, text: str, settings: Iterable[Setting]) -> list[Setting]
     if path.suffix == ".toml":
         top = _toml(path, text)
         return [each for each in settings if not has(top, each.path, each.value)]
-    return [each for each in settings if each.value not in text.splitlines()]
+    lines = set(text.splitlines())
+    return [each for each in settings if each.value not in lines]
 
 
 def with_lines(path: Path, text: str, settings: Sequence[Setting]) -> str:

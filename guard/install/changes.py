@@ -81,7 +81,8 @@ class Installer:
     def _earlier(self, editor: Editor) -> Receipt:
         """A receipt is void once all that it is about has gone from the file."""
         receipt = self.receipts.get(editor.path) or Receipt(file=editor.path)
-        if _holds_guard(editor.original) or any(additions.has(editor.get(), *each) for each in receipt.added):
+        top = editor.get()
+        if _holds_guard(editor.original) or any(additions.has(top, *each) for each in receipt.added):
             return receipt
         return Receipt(file=editor.path)
 

@@ -3,7 +3,7 @@
 import codecs
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -104,6 +104,22 @@ class Editor:
 
     def append(self, path: KeyPath, value: Json) -> None:
         self._add(self._find(path), "", value)
+
+    def extend(self, path: KeyPath, texts: Sequence[str]) -> None:
+        """Like `append` for each, but the file is read once."""
+        self.append(path, texts[0])
+        last = self._find(path).members[-1]
+        gap = self._newline + self._indent(last.begin) if self._starts_line(last.begin) else " "
+        self._splice(last.end, last.end, "".join(f",{gap}{self._render(text, None)}" for text in texts[1:]))
+
+    def discard(self, path: KeyPath, indexes: Collection[int]) -> None:
+        """Like `remove` for these members of a list. One with only a comma before it needs no new reading."""
+        members = self._find(path).members
+        for index in sorted(indexes, reverse=True):
+            if index - 1 in indexes and self.text[members[index - 1].end : members[index].begin].strip() == ",":
+                self._splice(members[index - 1].end, members[index].end, "")
+            else:
+                self.remove((*path, index))
 
     def remove(self, path: KeyPath) -> None:
         """Take out a member with its comma. Comments around it stay."""
