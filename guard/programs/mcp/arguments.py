@@ -13,6 +13,7 @@ _FOLDERS = frozenset("cwd workdir working project repo repository root workspace
 _SOURCES = frozenset("source src from old original".split())
 _DESTINATIONS = frozenset("destination dest dst to target new".split())
 _OUTPUTS = frozenset("output out save export".split())
+_VAGUE_PATHS = _OUTPUTS | {"as", "location", "name", "source", "target", "to"}
 _FILE_NOUNS = _PATHS | {"directories", "folders", "tree", "fs", "filesystem"}
 _CONTENTS = frozenset("content contents edits patch new_string new_str newText file_text".split())
 _VERBS = {
@@ -20,7 +21,8 @@ _VERBS = {
     "moves": "move rename mv",
     "copies": "copy cp duplicate",
     "creates": "mkdir",
-    "writes": "write create edit update append prepend save replace insert patch put set modify apply download export",
+    "writes": """write create edit update append prepend save replace insert patch put set modify apply download export
+        overwrite touch truncate chmod chown""",
     "sends": "upload send attach share publish",
     "searches": "grep search find ripgrep",
     "lists": "list ls stat info exists tree glob size watch metadata",
@@ -32,9 +34,11 @@ _MENTIONS = (
     READS | REPORTS | frozenset("add analyze check comment create log note post record save store suggest".split())
 )
 _COMMANDS = frozenset(
-    "argv cmd cmdline command commands commandline command_line bash_command cli_command shell_command script".split()
+    "argv cmd cmdline command commands commandline command_line bash_command cli_command shell_command".split()
 )
+_IN_A_SHELL = frozenset(("script", "program", "executable"))
 _TERMINALS = frozenset("pty shell stdin terminal tmux".split())
+_RUN_LATER = frozenset("cron job schedule session".split())
 _KEYSTROKES = frozenset(("keys", "input", "text"))
 _URLS = frozenset("url urls uri uris href endpoint link".split())
 _KINDS_OF_URL = frozenset("api base document download feed page request site source start target web website".split())
@@ -79,7 +83,7 @@ def only_runs_sql(tool: str) -> bool:
 def is_a_shell(tool: str) -> bool:
     words = words_of(tool)
     return not _SHELL_WORDS.isdisjoint(words) or (
-        not _RUN_WORDS.isdisjoint(words) and {*words} <= {*_RUN_WORDS, *_COMMANDS}
+        not _RUN_WORDS.isdisjoint(words) and {*words} <= _RUN_WORDS | _COMMANDS | _IN_A_SHELL
     )
 
 
@@ -89,8 +93,9 @@ def guessed_row(tool: str, keys: Sequence[str]) -> ToolRow:
     parts = {key: words_of(key) for key in keys if " " not in key}
     paths, folders = _paths(words, parts)
     named = {key: "_".join(own) for key, own in parts.items()}
-    mentions = bool(words) and next((w for w in words if w in _MENTIONS or w in _RUN_WORDS), "") in _MENTIONS
-    commands = [key for key, name in named.items() if name in _COMMANDS and (name != "script" or is_a_shell(tool))]
+    mentions = next((w for w in words if w in _MENTIONS or w in _RUN_WORDS), "") in _MENTIONS
+    mentions = mentions and CONJUNCTIONS.isdisjoint(words) and (only_reads(tool) or _RUN_LATER.isdisjoint(words))
+    commands = [key for key, name in named.items() if name in _COMMANDS or (name in _IN_A_SHELL and is_a_shell(tool))]
     types = not _TERMINALS.isdisjoint(words) or words[-2:] == ["send", "keys"]
     return ToolRow(
         **{use: " ".join(keys) for use, keys in paths.items()},  # type: ignore[arg-type]
@@ -136,10 +141,13 @@ def _paths(words: Sequence[str], parts: Mapping[str, Sequence[str]]) -> tuple[di
     carries = use in ("moves", "copies")
     found: dict[str, list[str]] = {}
     sources, destinations, folders = [], [], []
+    paths = _path_keys(words, parts)
     for key, own in parts.items():
-        is_path = (bool(own) and own[-1] in _PATHS) or own[-2:] == ["file", "name"]
+        is_path = key in paths
         if own[:2] == ["path", "in"]:  # JetBrains' `pathInProject`
             found.setdefault(use, []).append(key)
+        elif own in (["dir"], ["directory"], ["folder"]) and len(paths) > 1 and not carries:
+            folders.append(key)
         elif not _ATTACHMENTS.isdisjoint(own[-1:]):
             found.setdefault("sends", []).append(key)
         elif not _FOLDERS.isdisjoint(own) and (own[-1] in _FOLDERS or own[-1] in ("path", "dir", "directory")):
@@ -150,8 +158,10 @@ def _paths(words: Sequence[str], parts: Mapping[str, Sequence[str]]) -> tuple[di
             sources.append(key)
         elif is_path and not _OUTPUTS.isdisjoint(own):
             found.setdefault("writes", []).append(key)
-        elif is_path or (own == ["source"] and not _FILE_NOUNS.isdisjoint(words)):
+        elif is_path:
             found.setdefault("reads" if not _SOURCES.isdisjoint(own) and use == "writes" else use, []).append(key)
+        elif own == ["source"] and use not in ("lists", "searches"):
+            found.setdefault("reads", []).append(key)
     if use == "moves" and len(sources) == 1 == len(destinations):
         found["moves"] = [*sources, *destinations]
     else:
@@ -159,6 +169,14 @@ def _paths(words: Sequence[str], parts: Mapping[str, Sequence[str]]) -> tuple[di
         found.setdefault("writes", []).extend(destinations)
     found.pop("lists", None)
     return found, folders
+
+
+def _path_keys(words: Sequence[str], parts: Mapping[str, Sequence[str]]) -> list[str]:
+    """A tool that is about a file and has no plain path takes it under a vaguer name."""
+    plain = [key for key, own in parts.items() if not _PATHS.isdisjoint(own[-1:]) or own[-2:] == ["file", "name"]]
+    if plain or _FILE_NOUNS.isdisjoint(words):
+        return plain
+    return [key for key, own in parts.items() if own and {*own} <= _VAGUE_PATHS]
 
 
 def _use(words: Sequence[str], parts: Mapping[str, Sequence[str]]) -> str:
