@@ -335,6 +335,5 @@ class Program(Examples):
             long.append("" if self.sql.subcommands else self.sql.options)
         if self.context:
             values.append(self.context.option)
-        return frozenset(" ".join(values).split()).difference(self.optional.split()), " ".join(
-            long
-        ).strip() if self.clusters else ""
+        taking_values = frozenset(" ".join(values).split()).difference(self.optional.split())
+        return taking_values, " ".join(long).strip() if self.clusters else ""

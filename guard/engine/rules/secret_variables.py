@@ -21,12 +21,13 @@ _LONE_SECRET = Marked.hiding(exposure.LONE_SECRET, [exposure.LONE_SECRET_SPAN])
 
 
 def printed_secrets(text: ShellText) -> Iterator[tuple[Command, str]]:
-    pipes, is_grouped = None, False
+    pipes, group = None, None
     for command, loaded in _after_loading(text):
         # The redirection of `{ …; } > file` is listed before the commands inside.
-        is_grouped = is_grouped or (not command.words and saved_to(command) is not None)
+        group = command if not command.words and saved_to(command) else group
+        is_saved = group and (command.diverted or any(redirect.mutes for redirect in group.redirects))
         names = [name for name in printed_variables(command) if is_secret_variable(name) or name in (loaded or ())]
-        if is_grouped or not (names or prints_environment(command)):
+        if is_saved or not (names or prints_environment(command)):
             continue
         pipes = pipes or Pipes(text.analysis)
         if names:
