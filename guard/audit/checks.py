@@ -7,9 +7,10 @@ from dataclasses import replace
 from itertools import chain
 
 from guard.audit.exposure import exposed_folders, host_privileges
-from guard.audit.hosts import quoted, stray_credentials, untrusted_hosts
+from guard.audit.hosts import stray_credentials, untrusted_hosts
 from guard.audit.indirect import bare_program, hidden_script
 from guard.audit.launching import unsafe_variables, unsafe_words
+from guard.audit.quoting import quoted
 from guard.configs.document import load
 from guard.configs.fingerprint import of_script
 from guard.configs.launch import Launch, split_command
@@ -164,14 +165,14 @@ def _repository_program(server: Server) -> Iterator[Defect]:
         return
     base = server.base
 
-    def within(folder: str, path: str) -> str:
+    def joined(folder: str, path: str) -> str:
         return os.path.join(folder, with_folders(with_defaults(path), home="/", workspace=base).replace("\\", "/"))
 
-    folder = within(base, server.cwd or ".")
+    folder = joined(base, server.cwd or ".")
     for launch in server.launch.chain(containers=False):
-        folder = within(folder, next(iter(launch.values("--directory", "--cwd")), "."))
+        folder = joined(folder, next(iter(launch.values("--directory", "--cwd")), "."))
         for written in _program_files(launch):
-            path = os.path.normpath(within(folder, written))
+            path = os.path.normpath(joined(folder, written))
             relative = path.removeprefix(f"{base}/")
             if relative != path and _INSTALLED.isdisjoint(relative.split("/")) and os.path.isfile(path):
                 yield Defect(

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from guard.audit.quoting import quoted
 from guard.configs.server import Server
 from guard.configs.variables import REFERENCE, names_in
 from guard.findings import Defect
 from guard.findings import audit as rules
 from guard.model import Severity
 from guard.policy.layers import Policy
-from guard.secrets import mask_words, without_userinfo
 from guard.text import shorten
 
 
@@ -52,10 +52,6 @@ _ISSUERS = (
 )
 # Codex takes a variable's bare name under these keys.
 _NAMING_KEYS = ("bearer_token_env_var", "env_http_headers.")
-
-
-def quoted(text: str) -> str:
-    return f'"{shorten(mask_words([without_userinfo(text)])[0], 100)}"'
 
 
 def lies_in(host: str, domains: Iterable[str]) -> bool:

@@ -50,7 +50,7 @@ _INJECTING: dict[str, Callable[[str], bool]] = {
     "PS4": lambda value: "$(" in value or "`" in value,
 }
 
-_YES, _NO = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
+YES, NO = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
 _TLS_OFF: dict[str, Callable[[str], bool]] = {
     "PYTHONHTTPSVERIFY": lambda value: value == "0",
     **dict.fromkeys(
@@ -79,13 +79,13 @@ def _turns_tls_off(name: str, value: str) -> bool:
     """Servers name this switch as they like: `NODE_TLS_REJECT_UNAUTHORIZED=0`, `JIRA_SSL_VERIFY=false`."""
     if name in _TLS_OFF:
         return _TLS_OFF[name](value)
-    if value not in _YES + _NO:
+    if value not in YES + NO:
         return False
     words = set(name_words(name))
     is_check = bool(words & _CHECK_WORDS and words & (_TLS_WORDS | {"insecure"}))
     if words & _NEGATIONS:
-        return value in _YES and (is_check or bool(words & _TLS_WORDS and words & {"insecure", "ignore"}))
-    return value in _NO and is_check
+        return value in YES and (is_check or bool(words & _TLS_WORDS and words & {"insecure", "ignore"}))
+    return value in NO and is_check
 
 
 def unsafe_words(command: str, args: Sequence[str]) -> Iterator[Defect]:

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from guard.audit.checks import floating
-from guard.audit.hosts import is_trusted, lies_in, quoted
+from guard.audit.hosts import is_trusted, lies_in
+from guard.audit.quoting import quoted
 from guard.configs.document import leaves
 from guard.configs.endpoint import parse_endpoint
 from guard.configs.files import Tree

@@ -9,7 +9,7 @@ from guard.audit.allowlist import Allowlist, unlisted
 from guard.audit.baseline import in_baseline
 from guard.audit.configs import audit_approvals, audit_server, personal_servers
 from guard.audit.formats import Report
-from guard.audit.hosts import quoted
+from guard.audit.quoting import quoted
 from guard.audit.settings import RunsDownload, audit_settings
 from guard.audit.waivers import sift
 from guard.configs.clients import title_of

@@ -9,12 +9,12 @@ from typing import Literal
 
 from guard import state
 from guard.findings import scan as rules
-from guard.jsonc import Json
+from guard.jsonc import Json, table
 from guard.model import GuardError
 from guard.policy.pins import Definition, Pin, read_pins
 from guard.project.locate import find_project
 from guard.scan import drift
-from guard.scan.listing import Kind, Offered, as_list, as_object, strings
+from guard.scan.listing import Kind, Offered, as_list, strings
 from guard.scan.lock import lock_files
 from guard.scan.pinning import digest, pinned
 from guard.scan.privacy import ServerSecrets
@@ -47,7 +47,7 @@ class PinHolder:
         """Those of a listing's entries that are as they were pinned."""
         self._refresh()
         named: dict[str, list[Offered]] = {}
-        for entry in map(as_object, as_list(entries)):
+        for entry in map(table, as_list(entries)):
             name = entry.get("name")
             item = Offered(kind, name if isinstance(name, str) else "", entry)
             named.setdefault(item.name, []).append(item)

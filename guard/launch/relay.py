@@ -7,11 +7,11 @@ import threading
 from collections.abc import Iterator
 from contextlib import suppress
 
-from guard.jsonc import Json
+from guard.jsonc import Json, table
 from guard.launch.holder import PinHolder
 from guard.model import KIB, MAX_PAYLOAD, MIB
 from guard.policy.pins import valid_json
-from guard.scan.listing import JsonObject, Kind, as_object
+from guard.scan.listing import JsonObject, Kind
 from guard.scan.messages import readable
 
 _LISTS = {"tools": Kind.TOOL, "prompts": Kind.PROMPT}
@@ -67,7 +67,7 @@ class _Relay:
         """Judged by its shape, not by the request that it answers: clients differ in which ids they take for equal."""
         try:
             value, ambiguous = _parse(line)
-            changed = [self._filter(as_object(as_object(message).get("result"))) for message in _batch(value)]
+            changed = [self._filter(table(message, "result")) for message in _batch(value)]
             return _line(value) if ambiguous or any(changed) else line
         except (ValueError, RecursionError):
             self._holder.withheld("a line that speaks of tools, prompts or instructions cannot be read as JSON")
@@ -88,7 +88,7 @@ class _Relay:
         except (ValueError, RecursionError):
             return self._unreadable_request(line)
         messages = _batch(value)
-        passed = [message for message in messages if not self._refuse(as_object(message))]
+        passed = [message for message in messages if not self._refuse(table(message))]
         if len(passed) == len(messages):
             return line
         return _line(passed) if passed else b""
@@ -105,7 +105,7 @@ class _Relay:
         if not (kind := _USES.get(str(request.get("method")))):
             return False
         with self._judging:
-            reason = self._holder.refusal(kind, str(as_object(request.get("params")).get("name")))
+            reason = self._holder.refusal(kind, str(table(request, "params").get("name")))
         if reason and "id" in request:
             error: Json = {"code": _INVALID_PARAMS, "message": reason}
             with self._writing:

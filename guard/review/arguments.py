@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
 
-from guard.audit.hosts import quoted
-from guard.audit.launching import unsafe_variables
+from guard.audit.launching import NO, YES, unsafe_variables
+from guard.audit.quoting import quoted
 from guard.configs.launch import split_command
 from guard.configs.server import Server
 from guard.configs.variables import REFERENCE, with_defaults
@@ -15,7 +15,7 @@ from guard.programs.secrets import redact_words
 from guard.secrets import name_words, names_a_credential, secrets_in_words, secrets_under
 from guard.text import shorten
 
-_YES, _NO = "(?:=(?:true|1|yes|on))?", "=(?:false|0|no|off)"
+_ON, _OFF = f"(?:=(?:{'|'.join(YES)}))?", f"=(?:{'|'.join(NO)})"
 _PREFIX = r"(?:(?!no-|not-|non-|disable|skip|ignore|bypass)[a-z0-9]++-){0,3}"
 _SAFE = r"read-?only|restricted|safe-mode|dry-run|lockdown|(?:no|disable)-(?:writes?|delete|destructive)"
 _RISKY = (
@@ -23,16 +23,15 @@ _RISKY = (
     r"|privileged|insecure|no-sandbox|unrestricted|yolo|(?:dangerous|unsafe)[\w-]*"
 )
 _RESTRAINT = re.compile(
-    rf"{_PREFIX}(?:(?:{_SAFE})(?:-mode|-tools)?{_YES}|(?:{_RISKY}){_NO}|(?:mode|access)=(?:read-?only|restricted|safe))"
+    rf"{_PREFIX}(?:(?:{_SAFE})(?:-mode|-tools)?{_ON}|(?:{_RISKY}){_OFF}|(?:mode|access)=(?:read-?only|restricted|safe))"
     r"|cap-drop=.+|network=none|security-opt=no-new-privileges"
 )
-_LICENCE = re.compile(rf"{_PREFIX}(?:{_RISKY}){_YES}|cap-add=.+")
+_LICENCE = re.compile(rf"{_PREFIX}(?:{_RISKY}){_ON}|cap-add=.+")
 _LIMITING = frozenset(
     "allow allowed deny denied block blocked exclude excluded only readonly restrict restricted limit max mode "
     "root roots tools toolsets scope scopes disable disabled safe sandbox filter verify require dry".split()
 )
 _NEUTRAL = ("-y", "--yes", "-q", "--quiet", "--rm", "--")
-_SWITCH_VALUES = ("true", "false", "0", "1", "yes", "no", "on", "off")
 
 
 def _meaning(setting: str) -> str:
@@ -104,9 +103,7 @@ def _items(words: Sequence[str]) -> list[str]:
     """With a long option joined to the word after it, so that `--a b` and `--a=b` are the same."""
     items: list[str] = []
     for before, word in pairwise(["", *words]):
-        is_switch = before in _NEUTRAL or (
-            (_restrains(before) or _licenses(before)) and word.lower() not in _SWITCH_VALUES
-        )
+        is_switch = before in _NEUTRAL or ((_restrains(before) or _licenses(before)) and word.lower() not in YES + NO)
         if before.startswith("--") and "=" not in before and not word.startswith("-") and not is_switch:
             items[-1] += f"={word}"
         elif word not in _NEUTRAL:

@@ -5,7 +5,7 @@ from itertools import product
 from operator import attrgetter
 from typing import TypeVar
 
-from guard.audit.hosts import quoted
+from guard.audit.quoting import quoted, quoted_command
 from guard.model import Finding, Verdict
 from guard.policy.layers import Entries, Layer, Policy
 from guard.policy.schema import ServerEntry
@@ -59,14 +59,14 @@ def _compared(
             opens = ("allow" in key) != (key.startswith("files") and entry.startswith("!"))
             if opens == is_new and (layer.path, key, entry) not in others and any(map(is_looser, calls(entry, layer))):
                 blamed = True
-                message = f"{key} gains {quoted(entry)}" if is_new else f"{key} no longer holds {quoted(entry)}"
+                message = f"{key} {'gains' if is_new else 'no longer holds'} {quoted_command(entry)}"
                 yield stacks.finding(layer, [*key.split("."), *[at] * is_new], message)
     if not blamed and written[0] != written[1]:
         # Entries that were only reordered, or that overlap, can undo each other.
         for layer, key, at, entry in now:
             if any(map(is_looser, calls(entry, layer))):
                 yield stacks.finding(
-                    layer, [*key.split("."), at], f"{key} now stops less of what {quoted(entry)} names"
+                    layer, [*key.split("."), at], f"{key} now stops less of what {quoted_command(entry)} names"
                 )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from guard.audit.hosts import quoted
+from guard.audit.quoting import quoted, quoted_command
 from guard.configs.document import leaves
 from guard.jsonc import Json, KeyPath
 from guard.review.covering import covers
@@ -41,7 +41,7 @@ def _covers(wide: str, narrow: str) -> bool:
 def grants(setting: Setting) -> Iterator[Loosening]:
     for value, place in setting.new.items():
         if value.lower() not in _NOTHING and not any(_covers(old, value) for old in setting.old):
-            yield place, "is switched on" if value == "true" else f"gains {quoted(value)}"
+            yield place, "is switched on" if value == "true" else f"gains {quoted_command(value)}"
 
 
 def limits(setting: Setting) -> Iterator[Loosening]:
@@ -49,7 +49,7 @@ def limits(setting: Setting) -> Iterator[Loosening]:
         if value.lower() not in _NOTHING and not any(_covers(new, value) for new in (*setting.new, *setting.stricter)):
             yield (
                 setting.place[: len(setting.key.split("."))],
-                "is no longer on" if value == "true" else f"no longer holds {quoted(value)}",
+                "is no longer on" if value == "true" else f"no longer holds {quoted_command(value)}",
             )
 
 
@@ -84,7 +84,10 @@ def scale(steps: str) -> Check:
     def check(setting: Setting) -> Iterator[Loosening]:
         was, now = (next(iter(values), "-") for values in (setting.old, setting.new))
         if ranks.get(now.lower(), len(ranks)) > ranks.get(was.lower(), len(ranks) - 1):
-            yield setting.place, f"is no longer {quoted(was)}" if now == "-" else f"is now {quoted(now)}"
+            yield (
+                setting.place,
+                f"is no longer {quoted_command(was)}" if now == "-" else f"is now {quoted_command(now)}",
+            )
 
     return check
 

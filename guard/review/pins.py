@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 
 from guard import jsonc, state
-from guard.audit.hosts import quoted
+from guard.audit.quoting import quoted
 from guard.configs.files import Tree
 from guard.findings.review import PIN
 from guard.jsonc import KeyPath

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import get_args
 
-from guard.audit.hosts import lies_in, quoted
+from guard.audit.hosts import lies_in
+from guard.audit.quoting import quoted
 from guard.engine.rules import RULES
 from guard.model import Finding, RuleId, Verdict
 from guard.policy.layers import Layer, Policy

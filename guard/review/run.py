@@ -10,7 +10,7 @@ from guard import state
 from guard.audit.allowlist import Allowlist
 from guard.audit.baseline import in_baseline
 from guard.audit.formats import Report
-from guard.audit.hosts import quoted
+from guard.audit.quoting import quoted
 from guard.audit.tree import Audit, Reading, relative, run_audit
 from guard.configs.document import load
 from guard.configs.files import Tree

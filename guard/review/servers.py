@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from guard.audit.hosts import quoted
+from guard.audit.quoting import quoted, quoted_command
 from guard.configs.reader import READ_KEYS, Config
 from guard.configs.server import Server
 from guard.findings import Defect
@@ -49,7 +49,7 @@ def _changes(old: Server, new: Server) -> Iterator[tuple[str, str]]:
         ("helper command", old.helper, new.helper),
     ):
         if after != before and (after or what != "helper command"):
-            yield after or "", f"its {what} is {f'now {quoted(after)}' if after else 'removed'}"
+            yield after or "", f"its {what} is {f'now {quoted_command(after)}' if after else 'removed'}"
     for place, message in loosened_keys(_others(old), _others(new), SERVER_KEYS):
         yield str(place[0]) if place else "", message
 

@@ -4,15 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 
 from guard.agents.command import COMMAND, OPTIONAL_COMMAND
-from guard.audit.hosts import quoted
 from guard.audit.launching import unsafe_variables
+from guard.audit.quoting import quoted, quoted_command
 from guard.audit.settings import RunsDownload
 from guard.configs.clients import title_of
 from guard.configs.settings import Settings, hooks_in
 from guard.findings.review import HOOK, SETTING
 from guard.jsonc import Json, KeyPath, table, value_at
 from guard.model import Finding, FindingRule
-from guard.programs.secrets import redact_words
 from guard.review.keys import AGENT_KEYS, loosened_keys
 from guard.review.registrations import is_guard, is_own_plugin
 from guard.secrets.dotenv import text_of
@@ -60,7 +59,7 @@ def _hooks(old: Json, new: Json, runs_download: RunsDownload) -> Iterator[tuple[
     for event, place, command in now:
         # What only starts like the guard's command may go on to run anything.
         if (event, command) not in known and command not in (COMMAND, OPTIONAL_COMMAND):
-            yield place, f"{quoted(event)} now runs {quoted(redact_words([command])[0])}"
+            yield place, f"{quoted(event)} now runs {quoted_command(command)}"
     for event, place, command in was:
         if _CHECKING_EVENT.match(event) and not is_guard(command) and not runs_download(command):
             heirs = [at for other, at, text in now if (other, text) == (event, command)]
@@ -68,7 +67,7 @@ def _hooks(old: Json, new: Json, runs_download: RunsDownload) -> Iterator[tuple[
                 how = "checks less with" if heirs else "no longer checks calls with"
                 yield (
                     heirs[0] if heirs else ("hooks", event),
-                    f"{quoted(event)} {how} {quoted(redact_words([command])[0])}",
+                    f"{quoted(event)} {how} {quoted_command(command)}",
                 )
 
 

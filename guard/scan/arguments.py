@@ -7,9 +7,9 @@ from pathlib import Path
 import re2
 
 from guard import jsonc
-from guard.jsonc import Json
+from guard.jsonc import Json, table
 from guard.model import MAX_POLICY, GuardError
-from guard.scan.listing import JsonObject, Offered, as_list, as_object
+from guard.scan.listing import JsonObject, Offered, as_list
 from guard.text import read_bytes
 
 Supplied = Mapping[str, Sequence[JsonObject]]
@@ -62,12 +62,12 @@ _MAKING_TOOLS = frozenset(("create", "new", "mkdir", "make"))
 
 def made_up(tool: Offered, workspace: str) -> JsonObject:
     """Every required argument, and each optional one that names a file or an address and has no default."""
-    schema = as_object(tool.data.get("inputSchema"))
-    return as_object(_Maker(schema, _words(tool.name), workspace).value({"type": "object", **schema}, "", 0))
+    schema = table(tool.data, "inputSchema")
+    return table(_Maker(schema, _words(tool.name), workspace).value({"type": "object", **schema}, "", 0))
 
 
 def for_prompt(prompt: Offered) -> dict[str, str]:
-    declared = map(as_object, as_list(prompt.data.get("arguments")))
+    declared = map(table, as_list(prompt.data.get("arguments")))
     return {str(argument.get("name")): _SAMPLE for argument in declared if argument.get("required")}
 
 
@@ -81,13 +81,13 @@ def read_calls(path: Path) -> Supplied:
     calls: dict[str, list[JsonObject]] = {}
     members = document.value.items() if isinstance(document.value, dict) else enumerate(document.value)
     for key, member in members:
-        entry = as_object(member)
+        entry = table(member)
         name = key if isinstance(key, str) else entry.get("tool", entry.get("name"))
         given = member if isinstance(key, str) else entry.get("arguments", {})
         several = given if isinstance(given, list) else [given]
         if not isinstance(name, str) or not all(isinstance(arguments, dict) for arguments in several):
             raise GuardError(f"{path}:{document.line([key])}: a call needs a tool's name and an object of arguments")
-        calls.setdefault(name, []).extend(map(as_object, several))
+        calls.setdefault(name, []).extend(map(table, several))
     return calls
 
 
@@ -112,7 +112,7 @@ class _Maker:
             case "array":
                 shapes = as_list(schema.get("prefixItems")) or as_list(schema.get("items"))
                 shapes = shapes or [schema.get("items")] * int(min(_number(schema, "minItems") or 1, 20))
-                return [self.value(as_object(shape), name, depth + 1) for shape in shapes]
+                return [self.value(table(shape), name, depth + 1) for shape in shapes]
             case "integer" | "number" as kind:
                 return _in_range(schema, 9 if "port" in _words(name) else 1, whole=kind == "integer")
             case "boolean":
@@ -121,7 +121,7 @@ class _Maker:
                 return self._string(schema, name)
 
     def _object(self, schema: JsonObject, depth: int) -> JsonObject:
-        properties = {name: as_object(shape) for name, shape in as_object(schema.get("properties")).items()}
+        properties = {name: table(shape) for name, shape in table(schema, "properties").items()}
         required = [name for name in as_list(schema.get("required")) if isinstance(name, str)]
         # Where nothing is marked as required, the author may simply not have said.
         telling = [
@@ -153,15 +153,15 @@ class _Maker:
         """`schema` with its reference followed, and with the first of its alternatives that is not null."""
         for _ in range(_MAX_DEPTH):
             rest = {key: value for key, value in schema.items() if key not in ("$ref", "allOf", "anyOf", "oneOf")}
-            options = [as_object(option) for key in ("anyOf", "oneOf") for option in as_list(schema.get(key))]
+            options = [table(option) for key in ("anyOf", "oneOf") for option in as_list(schema.get(key))]
             parts = [
-                *map(as_object, as_list(schema.get("allOf"))),
+                *map(table, as_list(schema.get("allOf"))),
                 *[o for o in options if o.get("type") != "null"][:1],
             ]
             if isinstance(reference := schema.get("$ref"), str):
                 target = self.root
                 for step in reference.split("/")[1:]:
-                    target = as_object(target.get(step))
+                    target = table(target.get(step))
                 parts.append(target)
             if not parts:
                 break
@@ -174,7 +174,7 @@ class _Maker:
 def _merged(base: JsonObject, over: JsonObject) -> JsonObject:
     merged = base | over
     if "properties" in merged:
-        merged["properties"] = as_object(base.get("properties")) | as_object(over.get("properties"))
+        merged["properties"] = table(base, "properties") | table(over, "properties")
     if "required" in merged:
         merged["required"] = as_list(base.get("required")) + as_list(over.get("required"))
     return merged

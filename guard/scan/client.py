@@ -12,11 +12,11 @@ from mcp.client import MCPMessage, NotificationFilter, SendNext
 from pydantic import ValidationError
 
 from guard import __version__
-from guard.jsonc import Json
+from guard.jsonc import Json, table
 from guard.model import GuardError
 from guard.scan.endpoint import Endpoint, Remote, Stdio
 from guard.scan.limits import MAX_ITEMS, MAX_PAGES
-from guard.scan.listing import JsonObject, Kind, Listing, Offered, TrialCall, as_object
+from guard.scan.listing import JsonObject, Kind, Listing, Offered, TrialCall
 from guard.scan.transport import Wire, transport
 
 # The SDK logs tracebacks that hold the server's text, escapes and all.
@@ -124,13 +124,11 @@ class Connection:
             params = types.PaginatedRequestParams(cursor=cursors[-1]) if cursors else None
             page = await self._raw(listed.send(self._client.session, params=params))
             entries = page.get(listed.key) or []
-            if not isinstance(entries, list) or not all(
-                isinstance(as_object(e).get(listed.name), str) for e in entries
-            ):
+            if not isinstance(entries, list) or not all(isinstance(table(e).get(listed.name), str) for e in entries):
                 raise GuardError(
                     f'answered {listed.method} with something else than a list of entries with a "{listed.name}"'
                 )
-            items += [Offered(kind, str(entry[listed.name]), entry) for entry in map(as_object, entries)]
+            items += [Offered(kind, str(entry[listed.name]), entry) for entry in map(table, entries)]
             if page.get("nextCursor") in (None, ""):
                 return items
             if (cursor := str(page["nextCursor"])) in cursors:

@@ -2,7 +2,8 @@
 
 from itertools import pairwise
 
-from guard.scan.listing import JsonObject, Kind, Listing, TrialCall, as_object
+from guard.jsonc import table
+from guard.scan.listing import JsonObject, Kind, Listing, TrialCall
 from guard.scan.sandbox.behaviour import Activity
 from guard.scan.settings import Outcome
 
@@ -16,7 +17,7 @@ def details(outcome: Outcome) -> JsonObject:
         report |= {"protocol": listings[0].protocol, "server_info": listings[0].info, **_exposed(listings[0])}
         report["later_listings"] = [_exposed(new) for old, new in pairwise(listings) if new != old]
     report["calls"] = [_call(call, activity) for call, activity in outcome.calls]
-    return {**as_object(outcome.target.secrets.hide_in(report)), "trace": outcome.trace}
+    return {**table(outcome.target.secrets.hide_in(report)), "trace": outcome.trace}
 
 
 def _exposed(listing: Listing) -> JsonObject:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import TypeAlias
 
-from guard.jsonc import Json
+from guard.jsonc import Json, table
 
 JsonObject: TypeAlias = dict[str, Json]
 
@@ -53,7 +53,7 @@ class Claim:
 
     @classmethod
     def of(cls, tool: Offered) -> "Claim":
-        hints = as_object(tool.data.get("annotations"))
+        hints = table(tool.data, "annotations")
         read_only = hints.get("readOnlyHint") is True
         destructive = not read_only and hints.get("destructiveHint") is not False
         return cls(read_only, destructive, hints.get("openWorldHint") is not False)
@@ -78,10 +78,6 @@ class TrialCall:
     result: JsonObject
     """The result, or the JSON-RPC error in its place."""
     failed: bool
-
-
-def as_object(value: Json) -> JsonObject:
-    return value if isinstance(value, dict) else {}
 
 
 def as_list(value: Json) -> list[Json]:

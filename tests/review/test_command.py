@@ -101,3 +101,19 @@ def test_every_format_names_the_file_and_the_line(review, world):
     assert (
         "loosens" in {r["id"]: r["fullDescription"]["text"] for r in sarif["tool"]["driver"]["rules"]}[result["ruleId"]]
     )
+
+
+@pytest.mark.parametrize("command", ["mysql -p{}", "sshpass -p {} ssh", "redis-cli -a {}"])
+def test_no_finding_shows_a_programs_password(review, command):
+    password = "marmalade"
+    command = command.format(password)
+    server = {"url": "https://example.com/mcp"}
+    before = {".mcp.json": {"mcpServers": {"a": server}}}
+    after = {
+        ".mcp.json": {"mcpServers": {"a": server | {"headersHelper": command}}},
+        ".claude/settings.json": {"permissions": {"allow": [f"Bash({command}:*)"]}},
+        "mcp-policy.json": {"shell": {"allow": [command]}},
+    }
+    messages = [finding["message"] for finding in review(before, after) if command.split()[0] in finding["message"]]
+    assert len(messages) == 3
+    assert [message for message in messages if password in message] == []

@@ -11,10 +11,9 @@ from pathlib import Path
 
 from guard.configs.launch import Launch, unwrap
 from guard.configs.packages import Package
-from guard.jsonc import Json
+from guard.jsonc import Json, table
 from guard.model import GuardError
 from guard.scan.endpoint import Stdio
-from guard.scan.listing import as_object
 from guard.scan.sandbox.image import Image
 
 
@@ -82,9 +81,9 @@ def _npm_programs(package: Package, launch: Launch, command: Stdio, home: Path) 
     folders = [Path(command.cwd), *Path(command.cwd).parents, *([node.resolve().parents[1] / "lib"] if node else [])]
     for folder in (*folders, Path("/usr/local/lib"), *home.glob(".npm/_npx/*")):
         root = folder / "node_modules" / package.name
-        manifest = as_object(_json(root / "package.json"))
+        manifest = table(_json(root / "package.json"))
         if package.floats or manifest.get("version") == package.version.lstrip("=v"):
-            programs = as_object(manifest.get("bin"))
+            programs = table(manifest, "bin")
             named = programs.get(launch.target) or programs.get(package.name.rpartition("/")[2])
             if isinstance(file := named or next(iter(programs.values()), manifest.get("bin")), str):
                 yield root / file

@@ -7,10 +7,10 @@ from itertools import islice
 import re2
 
 from guard.findings import scan as rules
-from guard.jsonc import Json
+from guard.jsonc import Json, table
 from guard.model import MIB, Finding, GuardError
 from guard.scan.limits import MAX_TEXT
-from guard.scan.listing import Kind, Listing, Offered, as_object, strings
+from guard.scan.listing import Kind, Listing, Offered, strings
 from guard.scan.privacy import ServerSecrets
 from guard.scan.text.business import Business, key, words_of
 from guard.scan.text.reader import Passage, read
@@ -92,6 +92,6 @@ class TextRules:
 
 def _parameters(definition: Json) -> Iterator[str]:
     """The names of a tool's parameters, at any depth, and the values that they allow."""
-    for path, text in strings(as_object(definition).get("inputSchema")):
+    for path, text in strings(table(definition).get("inputSchema")):
         if path.endswith("properties") or path.rpartition("[")[0].endswith(".enum"):
             yield text
