@@ -11,7 +11,7 @@ import orjson
 from guard.agents.event import Event, Use
 from guard.audit.allowlist import unlisted
 from guard.daemon.results import Screened
-from guard.daemon.scrub import MOST_LOGGED, scrub, scrub_command
+from guard.daemon.scrub import MOST_LOGGED, scrub, scrub_command, scrub_name
 from guard.engine.mcp import trace
 from guard.engine.naming import identify
 from guard.engine.prompts import is_prompt
@@ -41,12 +41,12 @@ def _call_fields(event: Event, call: str, snapshot: Snapshot) -> CallFields:
         conversation=event.conversation,
         tool_use_id=call,
         kind=use.kind if use else "other",
-        tool=use.tool if use else scrub(event.tool),
+        tool=use.tool if use else scrub_name(event.tool),
     )
     if use and isinstance(action := next(iter(use.actions), None), McpCall):
         action = identify(action, snapshot)
-        fields["server"] = scrub(action.server or trace(action, snapshot) or "")
-        fields["tool"] = scrub(action.tool or use.tool)
+        fields["server"] = scrub_name(action.server or trace(action, snapshot) or "")
+        fields["tool"] = scrub_name(action.tool or use.tool)
     return fields
 
 

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
+from functools import lru_cache
 
 import re2
 
@@ -21,6 +22,14 @@ _OPENING = re2.compile(r"""\(\([^()\n]*\)\)|<<<|<<(-?)[ \t]*((?:'[^']*'|"[^"]*"|
 def scrub(text: str) -> str:
     """Redacted before it is cut, so that no token is cut out of recognition."""
     return _cut(redact(text[:_MOST_READ]))
+
+
+def scrub_name(name: str) -> str:
+    """The names of servers and tools come again and again."""
+    return _scrub_remembered(name[:_MOST_READ])
+
+
+_scrub_remembered = lru_cache(maxsize=256)(scrub)
 
 
 def scrub_command(command: str) -> str:
