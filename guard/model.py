@@ -183,11 +183,11 @@ class Decision:
 
     @property
     def verdict(self) -> Verdict:
-        return max((match.verdict for match in self.matches), default=Verdict.ALLOW)
+        return max(match.verdict for match in self.matches) if self.matches else Verdict.ALLOW
 
     @property
     def would(self) -> Verdict:
-        return max((match.would for match in self.matches), default=Verdict.ALLOW)
+        return max(match.would for match in self.matches) if self.matches else Verdict.ALLOW
 
     @property
     def rules(self) -> list[str]:

@@ -28,11 +28,16 @@ class Deeds:
         """Every command comes here, so each kind of deed is looked for only where an entry has its key."""
         self.command = command
         self.calls = calls = calls_of(command)
-        asks = touches = False
+        asks = touches = self._has_rows = False
         for call in calls:
             program = call.program
-            self.traits |= program.traits
-            asks, touches = asks or bool(program.requests or program.sql), touches or bool(program.files)
+            self.traits = self.traits | program.traits if call.parent else program.traits
+            if program.requests or program.sql:
+                asks = True
+            if program.files:
+                touches = True
+            if program.does:
+                self._has_rows = True
         if Trait.LAUNCHER in self.traits and not any(call.program.runs for call in calls[1:]):
             self.launched = launched(calls[0])
         if asks or self.launched:
@@ -52,19 +57,22 @@ class Deeds:
         """Whether its arguments may be a command that its entry does not find, as after `ip netns exec`."""
         if not self.calls:
             return self.uncatalogued
-        if self.calls[0].lowered.isdisjoint(("exec", "--") if Trait.SERVICE in self.traits else ("exec",)):
+        words = self.calls[0].lowered
+        if "exec" not in words and not ("--" in words and Trait.SERVICE in self.traits):
             return False
         return (
             not any(call.program.runs or call.program.files for call in self.calls) and Trait.LOOKS not in self.traits
         )
 
     @property
-    def harms(self) -> Iterator[Harm]:
-        yield from harms(self.calls)
-        if self.launched:
-            yield from (harm for harm in harms(self.launched) if harm.rule in _OF_LAUNCHED)
-        elif self.calls and Trait.SERVICE not in self.traits:
-            return
+    def harms(self) -> list[Harm]:
+        found = list(harms(self.calls)) if self._has_rows else []
+        if self.launched or not self.calls or Trait.SERVICE in self.traits:
+            found += self._inferred_harms()
+        return found
+
+    def _inferred_harms(self) -> Iterator[Harm]:
+        yield from (harm for harm in harms(self.launched) if harm.rule in _OF_LAUNCHED)
         for call in (*self.calls[:1], *self.launched[:1]):
             if Trait.SERVICE in call.program.traits and (line := verbs.line_of(call.command)):
                 yield from verbs.service_harms(line)

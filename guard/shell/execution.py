@@ -137,7 +137,7 @@ def _execute(machine: Machine, call: ShellCall, redirects: tuple[Redirect, ...],
         return  # `${PYTHON:-python3}` is taken to be its default, or a program like it
     special = _SPECIAL.get(call.argv[0]) if in_shell else None
     plan = special(machine, call) if special else plan_for(call, name, context)
-    command = machine.list_command(call, redirects, plan)
+    command = machine.list_command(call, redirects, plan, name)
     if in_shell and (builtin := BUILTINS.get(call.argv[0])):
         builtin(call, machine.scope, context)
     record_files(call, command, context)

@@ -76,14 +76,17 @@ class Machine:
         scope = self.scope
         return ShellCall(argv, scope.text(CWD), scope.environment() if scope.exported else {}, self.stdin, scope.remote)
 
-    def list_command(self, call: ShellCall, redirects: tuple[Redirect, ...] = (), plan: Plan = RUNS_NOTHING) -> Command:
+    def list_command(
+        self, call: ShellCall, redirects: tuple[Redirect, ...] = (), plan: Plan = RUNS_NOTHING, name: str = ""
+    ) -> Command:
+        """`name` is the call's, if that is at hand."""
         context, argv, cwd, stdin = self.context, call.argv, call.cwd, call.stdin
         word, line = context.holes.word, "".join(argv)
         context.spend(len(argv) + (len(line) + len(cwd or "") + len(stdin.text or "")) // 64)
         typed = self.typed or (call.implied and self.written)
         command = Command(
             tuple(map(Word if line.isascii() else word, argv)),
-            call.name,
+            name or call.name,
             cwd if cwd is None or cwd.isascii() else self._folder(cwd),
             self._environment(call.env) if call.env else {},
             redirects,
