@@ -116,3 +116,21 @@ def test_a_users_scope_admits_no_repositorys_namesake(world, configs, verdict):
     decision = judged(world, McpCall("docs", "search"))
     assert (str(decision.verdict), decision.rules) == (verdict, ["MCP005"] * (verdict == "deny"))
     assert ("user's own config" in world.guard("audit").stdout) == ("project" in configs)
+
+
+def test_sql_that_is_computed_asks(world):
+    world.policy(rules={"team.db": {"verdict": "deny", "when": {"effect": "sql"}, "unless": {"statement": "select"}}})
+    unknown = 'psql -c "$Q"', 'echo "$Q" | mysql', 'sqlite3 a.db "$(make query)"'
+    assert verdicts(world, *unknown, 'psql -c "$Q; insert into t values (1)"') == ["ask", "ask", "ask", "deny"]
+
+
+def test_an_alias_in_gits_settings_is_followed(world):
+    world.policy(rules={"team.main": {"verdict": "deny", "when": {"branch": "main"}}})
+    world.write(".git/config", "[alias]\nup = push origin main\nship = !git up\nlg = log --graph\nadd = push -f\n")
+    assert verdicts(world, "git up", "git -C . ship", "git lg", "git add a") == ["deny", "deny", "allow", "allow"]
+
+
+def test_an_empty_context_is_the_current_one(world):
+    world.policy(rules={"team.prod": {"verdict": "ask", "when": {"context": "prod"}}})
+    world.write(world.home / ".kube/config", "current-context: prod\n")
+    assert verdicts(world, "kubectl apply -f a --context=", "kubectl apply -f a --context=dev") == ["ask", "allow"]

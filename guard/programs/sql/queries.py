@@ -40,8 +40,10 @@ class Query:
 
     @property
     def effects(self) -> Iterator[Sql]:
-        yield from (Sql(kind) for dialect in self.dialects for kind in kinds(self.text[:MAX_COMMAND], dialect))
-        if not self.whole or len(self.text) > MAX_COMMAND:
+        computed = self.text.lstrip().startswith(("$", "`"))  # its verb is not an unusual one, but an unknown one
+        found = (kind for dialect in self.dialects for kind in kinds(self.text[:MAX_COMMAND], dialect))
+        yield from (Sql(kind) for kind in found if not (computed and kind == "other"))
+        if computed or not self.whole or len(self.text) > MAX_COMMAND:
             yield Sql(Unknown())
 
     @property

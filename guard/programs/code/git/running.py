@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from guard.programs.code.git.settings import given, holds_command
 from guard.programs.spec import Program
+from guard.repository import find_repository
 from guard.shell.call import NOTHING, Context, Plan, ShellCall, Step
 from guard.shell.options import Syntax
 
@@ -33,9 +34,16 @@ def git(call: ShellCall, context: Context, program: Program) -> Plan:
     if subcommand == "config" and len(rest) > 1 and rest[-2].lower().startswith("alias."):
         context.git_aliases[rest[-2].lower()] = rest[-1]
     key = f"alias.{subcommand.lower()}"
-    if alias := settings.get(key) or context.git_aliases.get(key):
+    looks = context.disk is not None and subcommand not in program.commands
+    if alias := settings.get(key) or context.git_aliases.get(key) or (looks and _stored(key, inner)):
         steps += _alias(alias, call, inner, len(arguments.texts))
     return Plan([*steps, *_run_by(inner.running(subcommand, *rest), program)], wraps=False)
+
+
+def _stored(key: str, call: ShellCall) -> str | None:
+    """A setting in the files of the repository or the user."""
+    repository = find_repository(call.cwd) if call.cwd and not call.remote else None
+    return repository.setting(key) if repository else None
 
 
 def _is_inherited(value: str, context: Context) -> bool:
