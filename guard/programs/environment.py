@@ -26,6 +26,13 @@ _QUERIES_ONE = lazy(r"(?:\$ENV|env)\.(\w++)")
 _PRINTS_ALL = lazy(rf"{_PRINT}(?:dict\(|JSON\.stringify\()?{_TABLE}\s*+(?:[),;\n]|\Z)")
 
 
+def may_print_variables(command: Command) -> bool:
+    """A quick look that spares most commands the two below: all but the shell's own ways spell `$` or `env`."""
+    given = command.stdin.text
+    text = "".join([word.text for word in command.words]) + (given.text if given else "")
+    return "$" in text or "env" in text.lower() or command.name in ("export", "declare", "typeset", "set")
+
+
 def prints_environment(command: Command) -> bool:
     """All of it."""
     options = {word.text for word in command.args}

@@ -8,7 +8,7 @@ from guard.engine.rule import ShellText
 from guard.engine.rules.secret_views import marked
 from guard.model import MIB, GuardError
 from guard.programs.code.filters.marked import Marked
-from guard.programs.environment import echoed, printed_variables, prints_environment, shows_input
+from guard.programs.environment import echoed, may_print_variables, printed_variables, prints_environment, shows_input
 from guard.programs.pipes import Pipes, saved_to
 from guard.secrets import exposure
 from guard.secrets.dotenv import text_of
@@ -26,8 +26,10 @@ def printed_secrets(text: ShellText) -> Iterator[tuple[Command, str]]:
         # The redirection of `{ …; } > file` is listed before the commands inside.
         group = command if not command.words and saved_to(command) else group
         is_saved = group and (command.diverted or any(redirect.mutes for redirect in group.redirects))
+        if is_saved or not may_print_variables(command):
+            continue
         names = [name for name in printed_variables(command) if is_secret_variable(name) or name in (loaded or ())]
-        if is_saved or not (names or prints_environment(command)):
+        if not (names or prints_environment(command)):
             continue
         pipes = pipes or Pipes(text.analysis)
         if names:

@@ -117,7 +117,7 @@ def _deploys(words: Sequence[str]) -> str:
 
 def deploys_to_production(tool: str, arguments: Mapping[str, object]) -> bool:
     words = words_of(tool)
-    if only_reads(tool) or not ("deploy" in words or {"create", "deployment"} <= {*words}):
+    if not ("deploy" in words or {"create", "deployment"} <= {*words}) or only_reads(tool):
         return False
     named = [*words, *(key for key, value in arguments.items() if value is True)]
     named += (text for key, text in members(arguments) if not _STAGES.isdisjoint(words_of(key)))

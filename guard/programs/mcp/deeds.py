@@ -131,10 +131,9 @@ class ToolDeeds:
 
     def _code(self) -> list[str]:
         """Where no language is named, a tool that just runs code is a notebook's, in Python."""
-        words = words_of(self._tool)
-        if only_reads(self._tool) or not re.search("run|exec|eval|repl", self._tool.lower()):
+        if not re.search("run|exec|eval|repl", self._tool.lower()) or only_reads(self._tool):
             return []
-        names = [name.lower() for name in self._values("language lang languageId")] or words
+        names = [name.lower() for name in self._values("language lang languageId")] or words_of(self._tool)
         usual = _PYTHON if {*names} <= {"run", "execute", "code", "cell"} else None
         runner = next((_LANGUAGES[name] for name in names if name in _LANGUAGES), usual)
         return [f"{runner} {shlex.quote(text)}" for text in self._values("code")] if runner else []

@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 DATA = Path(__file__).parent / "servers.toml"
@@ -63,8 +63,18 @@ class ServerEntry:
 
     def row(self, tool: str, *, exactly: bool = False) -> ToolRow | None:
         key = _key(tool)
-        patterns = ((row, _key(name)) for row in self.tools for name in row.names.split())
-        return next((row for row, name in patterns if key == name or (not exactly and fnmatchcase(key, name))), None)
+        if exactly:
+            return self._by_name.get(key)
+        return next((row for name, row in self._by_name.items() if fnmatchcase(key, name)), None)
+
+    @cached_property
+    def _by_name(self) -> dict[str, ToolRow]:
+        """In order, and the first row for each name."""
+        rows: dict[str, ToolRow] = {}
+        for row in self.tools:
+            for name in row.names.split():
+                rows.setdefault(_key(name), row)
+        return rows
 
 
 def _key(name: str) -> str:
