@@ -14,7 +14,7 @@ from guard.jsonc import Json
 from guard.model import Verdict
 
 
-class Scope(Enum):
+class InstallScope(Enum):
     PROJECT = auto()
     LOCAL = auto()
     USER = auto()
@@ -23,7 +23,7 @@ class Scope(Enum):
     @property
     def option(self) -> str:
         """What chooses it on a command line, with a space before it."""
-        return "" if self is Scope.PROJECT else f" --{self.name.lower()}"
+        return "" if self is InstallScope.PROJECT else f" --{self.name.lower()}"
 
 
 class Folders(Protocol):
@@ -98,7 +98,7 @@ class Managed:
 class Fence:
     """Paths to hold: absolute, below `~/`, or relative to the project. They take wildcards; a folder's ends in /."""
 
-    scope: Scope
+    scope: InstallScope
     unreadable: tuple[str, ...]
     unwritable: tuple[str, ...]
 
@@ -110,10 +110,10 @@ class Fence:
 
 
 @dataclass(frozen=True)
-class Sandbox:
+class AgentSandbox:
     """How an agent is told to keep its commands, and what it attaches to a prompt, away from some paths."""
 
-    files: Mapping[Scope, tuple[str, ...]]
+    files: Mapping[InstallScope, tuple[str, ...]]
     settings: Callable[[Fence], Iterable[Setting]]
     needs: Mapping[str, str] = field(default_factory=dict)
     """The programs that it needs on Linux, each with its package."""
@@ -148,7 +148,7 @@ class Probe:
 class Setup:
     """How the guard is registered with an agent, and what keeps that from taking effect."""
 
-    files: Mapping[Scope, str]
+    files: Mapping[InstallScope, str]
     """Below a project's root, or below the home."""
     format: HookFormat | Plugin
     probe: Callable[[Trial], Probe]
@@ -160,7 +160,7 @@ class Setup:
     """A variable that takes the user's file elsewhere, and the folder below the home that it stands for."""
     loads: Callable[[Folders], Iterable[Path]] | None = None
     """The files that a session loads, unless they are the user's and those from the root down to its folder."""
-    from_subfolder: Scope | None = None
+    from_subfolder: InstallScope | None = None
     """Where to register as well, for an agent that skips the root's file when it is started in a subfolder."""
     trusting: str = ""
     """How the user trusts a folder, for an agent that skips a project's hooks until then."""
@@ -173,14 +173,14 @@ class Setup:
     default: bool = False
     """A plain `guard init` registers with it."""
     managed: Managed | None = None
-    sandbox: Sandbox | None = None
+    sandbox: AgentSandbox | None = None
 
     def paths(self, project: Folders) -> list[Path]:
         managed = [self.managed.path] if self.managed else []
         if self.loads:
             return list(dict.fromkeys([*self.loads(project), *managed]))
-        in_project = (Path(folder, self.files[Scope.PROJECT]) for folder in project.folders)
-        return [Path(project.home, self.files[Scope.USER]), *in_project, *managed]
+        in_project = (Path(folder, self.files[InstallScope.PROJECT]) for folder in project.folders)
+        return [Path(project.home, self.files[InstallScope.USER]), *in_project, *managed]
 
     def is_managed(self, path: Path) -> bool:
         return self.managed is not None and str(path).startswith(self.managed.folders)

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from guard.agents import dialect, tools
-from guard.agents.agent import Agent, Fence, Folders, Managed, Probe, Sandbox, Scope, Setting, Setup, Trial
-from guard.agents.client import Client, Grant, RepositoryStore, Starts, Store, UserFiles, grants, system_data
+from guard.agents.agent import Agent, AgentSandbox, Fence, Folders, InstallScope, Managed, Probe, Setting, Setup, Trial
+from guard.agents.client import Client, Grant, RepositoryStore, Starting, TrustStore, UserFiles, grants, system_data
 from guard.agents.command import TIMEOUT_SECONDS
 from guard.agents.event import Asking, Event, Fields, Origin, Phase, Reply, Result
 from guard.agents.hookfile import Flaw, HookFile, HookFormat, Types, group_faults, quoted, type_faults
 from guard.agents.names import renamed
-from guard.agents.tools import Input, Tool
+from guard.agents.tools import Tool, ToolInput
 from guard.jsonc import Json, strings, table, value_at
 from guard.model import Action, Caller, Fetch, Read, Shell, Verdict, Write
 
@@ -36,7 +36,7 @@ _UNUSED = """
 EVENTS = dict.fromkeys(_UNUSED, Phase.OTHER) | PHASES
 
 
-def _monitor(given: Input) -> Iterator[Action]:
+def _monitor(given: ToolInput) -> Iterator[Action]:
     """It watches a command or a WebSocket."""
     if given.optional("command") is None and isinstance(url := value_at(given.value, "ws", "url"), str):
         yield Fetch(url)
@@ -44,13 +44,13 @@ def _monitor(given: Input) -> Iterator[Action]:
         yield Shell(given.text("command"), given.cwd)
 
 
-def _exit_worktree(given: Input) -> Iterator[Action]:
+def _exit_worktree(given: ToolInput) -> Iterator[Action]:
     """Without the flag, the tool refuses to remove a work tree that has changes or commits of its own."""
     if given.optional("action") != "keep" and value_at(given.value, "discard_changes"):
         yield Shell('git worktree remove --force . && git branch -D "$branch"', given.cwd)
 
 
-def _upload(given: Input) -> Iterator[Action]:
+def _upload(given: ToolInput) -> Iterator[Action]:
     yield from map(Read, given.resolved(*given.texts("file_path", "file_paths", "files", "local_path", "scriptPath")))
     if folder := given.optional("out_dir"):
         yield Write(os.path.join(given.absolute(folder), given.optional("asset_id") or "asset"))
@@ -77,13 +77,13 @@ _SETTINGS_FILE = Tool("config", lambda given: map(Write, given.resolved(*given.t
 def read(fields: Fields, origin: Origin) -> Event:
     payload = dialect.ToolPayload.of(fields)
     hook, phase = payload.hook_event_name, EVENTS[payload.hook_event_name]
-    start = Input(None, origin.cwd or origin.home, origin.home)
+    start = ToolInput(None, origin.cwd or origin.home, origin.home)
     cwd = start.absolute(payload.cwd or origin.claude_project)
     tool = _tool(payload.required_tool(), fields.get("mcp_server")) if dialect.names_tool(payload, phase) else None
     tool, arguments = (_SETTINGS_FILE, fields) if phase is Phase.SETTINGS else (tool, payload.tool_input)
     # What a skill's command or a monitor prints reaches the model as part of a prompt.
     caller = Caller("claude", origin.env, masks=hook != SKILL_COMMAND and payload.tool_name != "Monitor")
-    directory, given = start.absolute(origin.claude_project or cwd), Input(arguments, cwd, origin.home)
+    directory, given = start.absolute(origin.claude_project or cwd), ToolInput(arguments, cwd, origin.home)
     result = Result(payload.tool_response, replaceable=True)
     asking = Asking.RUNS if hook == SKILL_COMMAND else Asking.PROMPTS  # there, an ask blocks and prompts nobody
     return dialect.event_of(payload, phase, caller, directory, tool, given, result, asking=asking)
@@ -94,7 +94,7 @@ def _tool(name: str, declared: object) -> Tool | None:
         return TOOLS.get(name)
     if declared is None:  # an older build
         return tools.mcp(None, joined, "claude", joiner="__")
-    server = Input(declared, "", "").text("name")
+    server = ToolInput(declared, "", "").text("name")
     prefix = f"{renamed(server)}__"
     # Connectors' names are tidied further than others, so their prefix is not always the one computed here.
     tool = joined.removeprefix(prefix) if joined.startswith(prefix) else joined.partition("__")[2]
@@ -198,10 +198,10 @@ def _checks(_project: Folders, files: Sequence[HookFile], _user: UserFiles) -> I
 
 
 _SANDBOX_FILES = {
-    Scope.PROJECT: SETTINGS,
-    Scope.LOCAL: LOCAL_SETTINGS,
-    Scope.USER: SETTINGS,
-    Scope.MANAGED: _MANAGED_SETTINGS,
+    InstallScope.PROJECT: SETTINGS,
+    InstallScope.LOCAL: LOCAL_SETTINGS,
+    InstallScope.USER: SETTINGS,
+    InstallScope.MANAGED: _MANAGED_SETTINGS,
 }
 _SANDBOX_SWITCHES = {
     "enabled": (True, "nothing holds the paths against a script"),
@@ -213,7 +213,7 @@ _SANDBOX_SWITCHES = {
 
 def _fenced(fence: Fence) -> Iterator[Setting]:
     """The sandbox's lists bind commands. Deny rules bind the file tools and `@file`, and reach the sandbox too."""
-    file, in_project = _SANDBOX_FILES[fence.scope], fence.scope in (Scope.PROJECT, Scope.LOCAL)
+    file, in_project = _SANDBOX_FILES[fence.scope], fence.scope in (InstallScope.PROJECT, InstallScope.LOCAL)
     for key, (value, otherwise) in _SANDBOX_SWITCHES.items():
         yield Setting(file, ("sandbox", key), value, otherwise, essential=key == "enabled")
     unwritable = dict.fromkeys([*fence.unwritable, SETTINGS, LOCAL_SETTINGS])
@@ -245,7 +245,7 @@ def _state_file(user: UserFiles) -> str:
     return f"{user.folder('CLAUDE_CONFIG_DIR', '.')}/.claude.json"
 
 
-def _trust(user: UserFiles) -> Store:
+def _trust(user: UserFiles) -> TrustStore:
     def grant(folder: str, entry: dict[str, Json]) -> Grant:
         # Newer builds keep the approvals in the project.
         local = user.read(f"{folder}/{LOCAL_SETTINGS}") if os.path.isdir(folder) else None
@@ -263,7 +263,7 @@ CLIENT = Client(
     user=(".claude.json",),
     system=system_data("claude-code", "ClaudeCode", "managed-mcp.json"),
     trust=_trust,
-    starts=Starts(untrusted=False, trusted=False, changed=True, headless=True, headless_trusted=True),
+    starts=Starting(untrusted=False, trusted=False, changed=True, headless=True, headless_trusted=True),
     accepts=_accepts,
     hooks=(SETTINGS, LOCAL_SETTINGS),
     in_home=(".claude/plugins/*.json", ".claude/plugins/**/hooks.json", ".claude/plugins/**/plugin.json"),
@@ -278,18 +278,18 @@ AGENT = Agent(
     _reply,
     _reply_to_result,
     Setup(
-        {Scope.PROJECT: SETTINGS, Scope.LOCAL: LOCAL_SETTINGS, Scope.USER: SETTINGS},
+        {InstallScope.PROJECT: SETTINGS, InstallScope.LOCAL: LOCAL_SETTINGS, InstallScope.USER: SETTINGS},
         FORMAT,
         _probe,
         programs=("claude",),
         folder=".claude",
         moved_by=("CLAUDE_CONFIG_DIR", ".claude"),
         loads=_loads,
-        from_subfolder=Scope.LOCAL,
+        from_subfolder=InstallScope.LOCAL,
         checks=_checks,
         default=True,
         managed=Managed(CLIENT.managed, _MANAGED_SETTINGS),
-        sandbox=Sandbox(
+        sandbox=AgentSandbox(
             {scope: (file,) for scope, file in _SANDBOX_FILES.items()},
             _fenced,
             needs={"bwrap": "bubblewrap", "socat": "socat"},

@@ -20,7 +20,7 @@ class Grant:
 
 
 @dataclass(frozen=True)
-class Store:
+class TrustStore:
     client: str
     file: str
     grants: tuple[Grant, ...]
@@ -38,7 +38,7 @@ class Store:
         return self.trusts_all or decided[folder]
 
 
-class RepositoryStore(Store):
+class RepositoryStore(TrustStore):
     """Trust in a folder does not reach into a repository inside it."""
 
     reaches_into_repositories = False
@@ -70,7 +70,7 @@ class UserFiles:
 
 
 @dataclass(frozen=True)
-class Starts:
+class Starting:
     """Whether a client starts a repository's server without a question. None where that was not measured."""
 
     untrusted: bool | None = None
@@ -96,8 +96,8 @@ class Client:
     """Other clients' files that this one reads too."""
     spells: Callable[[str], str] = renamed
     """A server's name as it stands in the names of its tools."""
-    trust: Callable[[UserFiles], Store] | None = None
-    starts: Starts = Starts()
+    trust: Callable[[UserFiles], TrustStore] | None = None
+    starts: Starting = Starting()
     """As `scripts/who-starts` measures it."""
     accepts: Callable[[UserFiles, str, str], bool] = lambda *_: False
     """Whether a folder's server of some name is accepted already, for a client that asks about each."""

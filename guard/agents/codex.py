@@ -8,12 +8,12 @@ from collections.abc import Iterator, Sequence
 import orjson
 
 from guard.agents import claude, dialect, switches, tools
-from guard.agents.agent import Agent, Folders, Managed, Probe, Scope, Setting, Setup, Trial
-from guard.agents.client import Client, Grant, RepositoryStore, Starts, Store, UserFiles, grants
+from guard.agents.agent import Agent, Folders, InstallScope, Managed, Probe, Setting, Setup, Trial
+from guard.agents.client import Client, Grant, RepositoryStore, Starting, TrustStore, UserFiles, grants
 from guard.agents.command import TIMEOUT_SECONDS
 from guard.agents.event import Asking, Event, Fields, Origin, Phase, Result
 from guard.agents.hookfile import Entry, Flaw, HookFile, HookFormat, Types, group_faults, quoted, type_faults
-from guard.agents.tools import Input, Tool
+from guard.agents.tools import Tool, ToolInput
 from guard.jsonc import Json, table, value_at
 from guard.model import Caller
 
@@ -46,8 +46,8 @@ def _recognises(fields: Fields) -> bool:
 def _read(fields: Fields, origin: Origin) -> Event:
     payload = _one_patch(dialect.ToolPayload.of(fields))
     phase = claude.EVENTS[payload.hook_event_name]
-    start = Input(None, origin.cwd or origin.home, origin.home)
-    given = Input(payload.tool_input, start.absolute(payload.cwd), origin.home)
+    start = ToolInput(None, origin.cwd or origin.home, origin.home)
+    given = ToolInput(payload.tool_input, start.absolute(payload.cwd), origin.home)
     tool = _tool(payload.required_tool()) if dialect.names_tool(payload, phase) else None
     caller, result = Caller("codex", origin.env, unseen_input=True), Result(payload.tool_response, replaceable=True)
     # The payload's folder is the one that the model chose for this call. The hook runs in the session's.
@@ -135,7 +135,7 @@ def _is_approved(file: HookFile, entry: Entry, approvals: dict[str, Json]) -> bo
     return any(each.get("trusted_hash") == f"sha256:{digest}" and each.get("enabled") is not False for each in saved)
 
 
-def _trust(user: UserFiles) -> Store:
+def _trust(user: UserFiles) -> TrustStore:
     path = _user_config(user)
     levels = {folder: value_at(entry, "trust_level") for folder, entry in table(user.read(path), "projects").items()}
     return RepositoryStore(
@@ -152,7 +152,7 @@ AGENT = Agent(
         key="mcp_servers",
         spells=lambda server: re.sub(r"[^A-Za-z0-9_]", "_", server),
         trust=_trust,
-        starts=Starts(untrusted=False, trusted=True, changed=True, headless=False, headless_trusted=True),
+        starts=Starting(untrusted=False, trusted=True, changed=True, headless=False, headless_trusted=True),
         hooks=(_HOOKS, _CONFIG),
         settings=(".codex/*.config.toml", ".codex/rules/*.rules"),
         prompts=(".codex/agents", ".codex/skills", ".agents/skills"),
@@ -163,7 +163,7 @@ AGENT = Agent(
     dialect.reply,
     dialect.block_result,
     Setup(
-        {Scope.PROJECT: _HOOKS, Scope.USER: _HOOKS},
+        {InstallScope.PROJECT: _HOOKS, InstallScope.USER: _HOOKS},
         HookFormat(_hooks, _faults),
         _probe,
         programs=("codex",),

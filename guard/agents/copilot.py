@@ -6,13 +6,13 @@ from functools import partial
 from pathlib import Path
 
 from guard.agents import claude, dialect, switches, tools
-from guard.agents.agent import Agent, Folders, Managed, Probe, Scope, Setup, Trial
-from guard.agents.client import Client, Grant, Starts, Store, UserFiles, grants
+from guard.agents.agent import Agent, Folders, InstallScope, Managed, Probe, Setup, Trial
+from guard.agents.client import Client, Grant, Starting, TrustStore, UserFiles, grants
 from guard.agents.command import TIMEOUT_SECONDS
 from guard.agents.event import Event, Fields, Origin, Phase, Reply, Result
 from guard.agents.hookfile import Flaw, HookFile, HookFormat, entries, type_faults
 from guard.agents.names import renamed
-from guard.agents.tools import Input, Tool
+from guard.agents.tools import Tool, ToolInput
 from guard.jsonc import Json, strings, table, value_at
 from guard.model import Action, Caller, Read, Shell, Verdict
 
@@ -21,7 +21,7 @@ _REGISTERED = ("PreToolUse", "SessionStart", "PostToolUse", "PostToolUseFailure"
 _PROJECT_SETTINGS = (".github/copilot/settings.json", ".github/copilot/settings.local.json")
 
 
-def _edited(given: Input) -> Iterator[Action]:
+def _edited(given: ToolInput) -> Iterator[Action]:
     """Under the name `Edit`, some models send a patch instead of a path, and one tool both shows and edits."""
     if not isinstance(given.value, dict) or given.optional(*PATH_KEYS) is None:
         return tools.patched(given)
@@ -29,7 +29,7 @@ def _edited(given: Input) -> Iterator[Action]:
     return map(Read, paths) if given.content("command") == "view" else tools.writes(paths, given)
 
 
-def typed(given: Input) -> Iterator[Action]:
+def typed(given: ToolInput) -> Iterator[Action]:
     """Keys sent to a running shell."""
     yield Shell((given.optional("input", "command") or "").replace("{enter}", "\n"), given.cwd)
 
@@ -76,10 +76,12 @@ def _from_camel_case(fields: Fields) -> Fields:
 def read_as(agent: str, known: Mapping[str, Tool], fields: Fields, origin: Origin) -> Event:
     payload = dialect.ToolPayload.of({"session_id": fields.get("sessionId")} | fields)
     phase = claude.EVENTS[payload.hook_event_name]
-    start = Input(None, origin.cwd or origin.home, origin.home)
+    start = ToolInput(None, origin.cwd or origin.home, origin.home)
     cwd = start.absolute(payload.cwd or origin.claude_project)
     tool = _tool(payload.required_tool(), agent, known) if dialect.names_tool(payload, phase) else None
-    given = Input(payload.tool_input, cwd, origin.home, lambda path, _: [tools.file_of(path) or path, *_plain(path)])
+    given = ToolInput(
+        payload.tool_input, cwd, origin.home, lambda path, _: [tools.file_of(path) or path, *_plain(path)]
+    )
     text = value_at(fields, "tool_result", "text_result_for_llm")
     result = Result(payload.tool_response, replaceable=False) if text is None else Result(text, replaceable=True)
     caller = Caller(agent, origin.env, masks=agent == "copilot")
@@ -149,11 +151,11 @@ def _checks(project: Folders, files: Sequence[HookFile], user: UserFiles) -> Ite
         yield from claude.all_hooks_disabled(_FORMAT.read(path))
 
 
-def _trust(user: UserFiles) -> Store:
+def _trust(user: UserFiles) -> TrustStore:
     path = f"{user.folder('COPILOT_HOME', '.copilot')}/config.json"
     config = table(user.read(path))
     folders = strings(config.get("trustedFolders") or config.get("trusted_folders"))
-    return Store("copilot", path, grants(Grant(folder, True) for folder in folders))
+    return TrustStore("copilot", path, grants(Grant(folder, True) for folder in folders))
 
 
 _FORMAT = HookFormat(_hooks, _faults, claude.all_hooks_disabled, required={"version": 1})
@@ -170,7 +172,7 @@ AGENT = Agent(
         borrows=(".mcp.json",),
         spells=partial(renamed, filler="-"),
         trust=_trust,
-        starts=Starts(untrusted=False, trusted=True, changed=True, headless=False, headless_trusted=True),
+        starts=Starting(untrusted=False, trusted=True, changed=True, headless=False, headless_trusted=True),
         hooks=(".github/hooks/*.json", ".copilot/hooks/*.json"),
         settings=(*_PROJECT_SETTINGS, ".github/extensions/*/extension.*", ".copilot/extensions/*/extension.*"),
         in_home=(".copilot/config.json", ".copilot/settings.json"),
@@ -182,7 +184,7 @@ AGENT = Agent(
     _reply,
     reply_to_result,
     Setup(
-        {Scope.PROJECT: ".github/hooks/guard.json", Scope.USER: ".copilot/hooks/guard.json"},
+        {InstallScope.PROJECT: ".github/hooks/guard.json", InstallScope.USER: ".copilot/hooks/guard.json"},
         _FORMAT,
         _probe,
         programs=("copilot",),

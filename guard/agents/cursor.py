@@ -8,8 +8,8 @@ from pathlib import Path
 
 from guard import jsonc, state
 from guard.agents import tools
-from guard.agents.agent import Agent, Fence, Folders, Managed, Probe, Sandbox, Scope, Setting, Setup, Trial
-from guard.agents.client import Client, Grant, Starts, Store, UserFiles, grants, system_data
+from guard.agents.agent import Agent, AgentSandbox, Fence, Folders, InstallScope, Managed, Probe, Setting, Setup, Trial
+from guard.agents.client import Client, Grant, Starting, TrustStore, UserFiles, grants, system_data
 from guard.agents.command import TIMEOUT_SECONDS
 from guard.agents.event import (
     Asking,
@@ -26,7 +26,7 @@ from guard.agents.event import (
     malformed,
 )
 from guard.agents.hookfile import HookFile, HookFormat, Types, entries, quoted, type_faults
-from guard.agents.tools import Input, Tool
+from guard.agents.tools import Tool, ToolInput
 from guard.jsonc import Json, strings, table, value_at
 from guard.model import Caller, Delete, Outcome, Read, Verdict, WebSearch
 
@@ -91,7 +91,7 @@ def _read(fields: Fields, origin: Origin) -> Event:
     payload = CursorPayload.of(fields)
     hook, phase = payload.hook_event_name, EVENTS[payload.hook_event_name]
     directory = _directory(payload, origin)
-    use = _use(payload, Input(fields, directory, origin.home)) if phase in (Phase.GATE, Phase.RESULT) else None
+    use = _use(payload, ToolInput(fields, directory, origin.home)) if phase in (Phase.GATE, Phase.RESULT) else None
     is_mcp = hook.endswith("MCPExecution") or (payload.tool_name or "").startswith("MCP:")
     return Event(
         Caller("cursor", origin.env, masks=is_mcp, unseen_input=True),
@@ -119,7 +119,7 @@ def _result(payload: CursorPayload, is_mcp: bool) -> Result | None:
 
 def _directory(payload: CursorPayload, origin: Origin) -> str:
     """With several folders open, the one that holds the call's file or working directory; otherwise the first."""
-    start = Input(None, origin.home, origin.home)
+    start = ToolInput(None, origin.home, origin.home)
     roots = [start.absolute(root).rstrip("/") or "/" for root in payload.workspace_roots or () if root]
     # An MCP tool's arguments say nothing about where it runs.
     given = payload.tool_input if payload.tool_name in TOOLS and isinstance(payload.tool_input, dict) else {}
@@ -128,7 +128,7 @@ def _directory(payload: CursorPayload, origin: Origin) -> str:
     return next(iter(around or roots), None) or start.absolute(origin.cursor_project or origin.claude_project)
 
 
-def _use(payload: CursorPayload, whole: Input) -> Use | None:
+def _use(payload: CursorPayload, whole: ToolInput) -> Use | None:
     finished = EVENTS[payload.hook_event_name] is Phase.RESULT
     if direct := _DIRECT.get(payload.hook_event_name):
         return direct[1].use(direct[0], whole, finished=finished)
@@ -147,7 +147,7 @@ def _use(payload: CursorPayload, whole: Input) -> Use | None:
         tool = TOOLS.get(name)
     if tool is None:
         return None
-    return tool.use(name, Input(given, whole.absolute(payload.cwd), whole.home), finished=finished)
+    return tool.use(name, ToolInput(given, whole.absolute(payload.cwd), whole.home), finished=finished)
 
 
 def _asking(payload: CursorPayload) -> Asking:
@@ -276,7 +276,7 @@ def _fenced(fence: Fence) -> Iterator[Setting]:
             yield Setting(_SANDBOX, ("additionalReadonlyPaths",), path.rstrip("/"))
 
 
-def _trust(user: UserFiles) -> Store:
+def _trust(user: UserFiles) -> TrustStore:
     def grant(folder: str) -> Grant:
         # `mcp-auth.json` lies beside these two and holds credentials: it is never opened.
         marker = f"{folder}/.workspace-trusted"
@@ -286,7 +286,7 @@ def _trust(user: UserFiles) -> Store:
         return Grant(workspace if isinstance(workspace, str) else folder, os.path.exists(marker) or None, tuple(names))
 
     path = f"{user.home}/.cursor/projects"
-    return Store("cursor", path, grants(map(grant, glob.glob(f"{glob.escape(path)}/*"))))
+    return TrustStore("cursor", path, grants(map(grant, glob.glob(f"{glob.escape(path)}/*"))))
 
 
 AGENT = Agent(
@@ -296,7 +296,7 @@ AGENT = Agent(
         project=(".cursor/mcp.json",),
         user=(".cursor/mcp.json",),
         trust=_trust,
-        starts=Starts(headless=True, headless_trusted=True),
+        starts=Starting(headless=True, headless_trusted=True),
         hooks=(HOOKS,),
         settings=(".cursor/cli.json", ".cursor/permissions.json", _SANDBOX),
         in_home=(".cursor/cli-config.json",),
@@ -308,7 +308,7 @@ AGENT = Agent(
     _reply,
     _reply_to_result,
     Setup(
-        {Scope.PROJECT: HOOKS, Scope.USER: HOOKS},
+        {InstallScope.PROJECT: HOOKS, InstallScope.USER: HOOKS},
         HookFormat(_hooks, _faults, required={"version": 1}, comments=True, recent=(_WEB_TOOLS,)),
         _probe,
         programs=("cursor", "cursor-agent"),
@@ -317,7 +317,7 @@ AGENT = Agent(
         cloud=ENVIRONMENT,
         default=True,
         managed=Managed(_MANAGED, "hooks.json"),
-        sandbox=Sandbox({Scope.PROJECT: (_SANDBOX, _IGNORED)}, _fenced),
+        sandbox=AgentSandbox({InstallScope.PROJECT: (_SANDBOX, _IGNORED)}, _fenced),
     ),
     keeps_directory=True,
 )

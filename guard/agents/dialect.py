@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import orjson
 
 from guard.agents.event import Asking, Duration, Event, Label, Payload, Phase, Reply, Result
-from guard.agents.tools import Input, Tool
+from guard.agents.tools import Tool, ToolInput
 from guard.jsonc import Json
 from guard.model import Caller, Outcome, Verdict
 
@@ -35,7 +35,7 @@ def event_of(
     caller: Caller,
     directory: str,
     tool: Tool | None,
-    given: Input,
+    given: ToolInput,
     result: Result,
     *,
     asking: Asking = Asking.PROMPTS,

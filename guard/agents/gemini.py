@@ -8,12 +8,12 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from guard.agents import dialect, tools
-from guard.agents.agent import Agent, Fence, Folders, Managed, Probe, Sandbox, Scope, Setting, Setup, Trial
-from guard.agents.client import Client, Grant, Starts, Store, UserFiles, grants, system_data
+from guard.agents.agent import Agent, AgentSandbox, Fence, Folders, InstallScope, Managed, Probe, Setting, Setup, Trial
+from guard.agents.client import Client, Grant, Starting, TrustStore, UserFiles, grants, system_data
 from guard.agents.command import TIMEOUT_SECONDS
 from guard.agents.event import Asking, Event, Fields, Origin, Phase, Reply, Result
 from guard.agents.hookfile import Flaw, HookFile, HookFormat, type_faults
-from guard.agents.tools import Input, Tool
+from guard.agents.tools import Tool, ToolInput
 from guard.jsonc import Json, strings, table, value_at
 from guard.model import Action, Caller, McpCall, Outcome, Read, Verdict
 
@@ -36,7 +36,7 @@ def _readings(path: str, cwd: str) -> Iterator[str]:
     yield from (unquote(path), path)
 
 
-def _replace(given: Input) -> Iterator[Action]:
+def _replace(given: ToolInput) -> Iterator[Action]:
     """For a relative path that leads nowhere, Gemini edits the one file whose path ends like it."""
     paths, written = given.paths("file_path"), given.text("file_path")
     if given.content("old_string") and not os.path.isabs(written) and not any(map(os.path.lexists, paths)):
@@ -55,12 +55,12 @@ def _folders(top: str) -> Iterator[str]:
         found += (f"{folder}/{name}" for name in sorted(names) if name not in (".git", "node_modules"))
 
 
-def _read_many(given: Input) -> Iterator[Action]:
+def _read_many(given: ToolInput) -> Iterator[Action]:
     for path in given.resolved(*tools.patterns(given.texts("include", "paths"))):
         yield Read(path, search=not os.path.isfile(path))
 
 
-def _resource(given: Input) -> Iterator[Action]:
+def _resource(given: ToolInput) -> Iterator[Action]:
     """The URI has the server's name in front."""
     yield McpCall(given.text("uri").partition(":")[0], "", client="gemini", resource=True)
 
@@ -88,8 +88,8 @@ def _recognises(fields: Fields) -> bool:
 def _read(fields: Fields, origin: Origin) -> Event:
     payload = dialect.ToolPayload.of(fields)
     phase = _EVENTS[payload.hook_event_name]
-    cwd = Input(None, origin.cwd or origin.home, origin.home).absolute(payload.cwd)
-    given = Input(payload.tool_input, cwd, origin.home, _readings)
+    cwd = ToolInput(None, origin.cwd or origin.home, origin.home).absolute(payload.cwd)
+    given = ToolInput(payload.tool_input, cwd, origin.home, _readings)
     tool = _tool(payload.required_tool(), fields.get("mcp_context")) if dialect.names_tool(payload, phase) else None
     error = value_at(payload.tool_response, "error", "message")
     result = Result([value_at(payload.tool_response, "llmContent"), error], replaceable=True)
@@ -100,7 +100,7 @@ def _read(fields: Fields, origin: Origin) -> Event:
 
 def _tool(name: str, context: object) -> Tool | None:
     if context is not None:
-        named = Input(context, "", "")
+        named = ToolInput(context, "", "")
         command = named.optional("command")
         launched = " ".join([command, *strings(value_at(context, "args"))]) if command else named.optional("url")
         return tools.mcp(named.text("server_name"), named.text("tool_name"), "gemini", launched=launched or None)
@@ -156,11 +156,11 @@ def folder_trust(settings: Json) -> Json:
     return value_at(settings, "security", "folderTrust", "enabled")
 
 
-def _trust(user: UserFiles) -> Store:
+def _trust(user: UserFiles) -> TrustStore:
     path = user.folder("GEMINI_CLI_TRUSTED_FOLDERS_PATH", ".gemini/trustedFolders.json")
     is_off = folder_trust(user.read(f"{user.home}/{_SETTINGS}")) is False
     is_off |= user.environ.get("GEMINI_CLI_TRUST_WORKSPACE") == "true"
-    return Store("gemini", path, grants(folder_levels(user, path)), is_off)
+    return TrustStore("gemini", path, grants(folder_levels(user, path)), is_off)
 
 
 def _fenced(fence: Fence) -> Iterator[Setting]:
@@ -180,7 +180,7 @@ AGENT = Agent(
         system=_SYSTEM_SETTINGS,
         spells=lambda server: re.sub(r"[^A-Za-z0-9_.:-]", "_", server.removeprefix("mcp_")),
         trust=_trust,
-        starts=Starts(untrusted=False, trusted=True, changed=True, headless=False, headless_trusted=True),
+        starts=Starting(untrusted=False, trusted=True, changed=True, headless=False, headless_trusted=True),
         hooks=(_SETTINGS,),
         settings=(".gemini/.env", ".gemini/policies/*.toml"),
         in_home=(
@@ -196,17 +196,17 @@ AGENT = Agent(
     _reply,
     dialect.block_result,
     Setup(
-        {Scope.PROJECT: _SETTINGS, Scope.USER: _SETTINGS},
+        {InstallScope.PROJECT: _SETTINGS, InstallScope.USER: _SETTINGS},
         HookFormat(_hooks, lambda file: type_faults(file, (), file.top, {"hooks": dict}), _switches, comments=True),
         _probe,
         programs=("gemini",),
         folder=".gemini",
         moved_by=("GEMINI_CLI_HOME", "."),
         loads=lambda at: map(Path, (f"{at.home}/{_SETTINGS}", f"{at.directory}/{_SETTINGS}", *_SYSTEM_SETTINGS)),
-        from_subfolder=Scope.USER,
+        from_subfolder=InstallScope.USER,
         trusting="Start `gemini` in the project, and trust the folder.",
         checks=_checks,
         managed=_MANAGED,
-        sandbox=Sandbox({Scope.PROJECT: (_IGNORED,)}, _fenced),
+        sandbox=AgentSandbox({InstallScope.PROJECT: (_IGNORED,)}, _fenced),
     ),
 )

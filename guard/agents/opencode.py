@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from guard.agents import dialect, tools
-from guard.agents.agent import Agent, Folders, Managed, Plugin, Probe, Scope, Setting, Setup, Trial
-from guard.agents.client import Client, Starts, UserFiles, system_data
+from guard.agents.agent import Agent, Folders, InstallScope, Managed, Plugin, Probe, Setting, Setup, Trial
+from guard.agents.client import Client, Starting, UserFiles, system_data
 from guard.agents.event import Asking, Event, Fields, Origin, Phase, Reply, Result
 from guard.agents.hookfile import Flaw, HookFile
 from guard.agents.names import renamed
-from guard.agents.tools import Input, Tool
+from guard.agents.tools import Tool, ToolInput
 from guard.jsonc import Json, strings, table, value_at
 from guard.model import Caller, McpCall, Outcome, Verdict
 
@@ -40,8 +40,8 @@ def _read(fields: Fields, origin: Origin) -> Event:
     named = {"session_id": call.get("sessionID"), "tool_use_id": call.get("callID"), "tool_name": call.get("tool")}
     payload = dialect.ToolPayload.of(fields | named | {"parent_agent_id": fields.get("parent")})
     phase = _PHASES[payload.hook_event_name]
-    cwd = Input(None, origin.cwd or origin.home, origin.home).absolute(payload.cwd)
-    given = Input((output if phase is Phase.GATE else call).get("args"), cwd, origin.home)
+    cwd = ToolInput(None, origin.cwd or origin.home, origin.home).absolute(payload.cwd)
+    given = ToolInput((output if phase is Phase.GATE else call).get("args"), cwd, origin.home)
     tool = _tool(payload.required_tool(), fields.get("servers"))
     result = Result({key: output[key] for key in _SHOWN if key in output}, replaceable=True)
     outcome: Outcome = "error" if value_at(output, "metadata", "exit") else "ok"
@@ -123,7 +123,7 @@ AGENT = Agent(
         user=(".config/opencode/opencode.json", ".config/opencode/opencode.jsonc"),
         system=system_data("opencode", "opencode", "opencode.json"),
         key="mcp",
-        starts=Starts(untrusted=True, trusted=True, changed=True, headless=True, headless_trusted=True),
+        starts=Starting(untrusted=True, trusted=True, changed=True, headless=True, headless_trusted=True),
         # Each of these is loaded into OpenCode's own process, where it could undo the guard's plugin.
         settings=tuple(
             f"{folder}/{name}"
@@ -141,7 +141,7 @@ AGENT = Agent(
     _reply,
     _reply_to_result,
     Setup(
-        {Scope.PROJECT: ".opencode/plugins/guard.js", Scope.USER: _USER_PLUGIN},
+        {InstallScope.PROJECT: ".opencode/plugins/guard.js", InstallScope.USER: _USER_PLUGIN},
         Plugin(_plugin, _command, mark="// Written by `guard init`"),
         _probe,
         programs=("opencode",),

@@ -23,7 +23,7 @@ _PATCH_HEADER = re.compile(r"^[^\S\n]*+\*\*\* (Add File|Update File|Move to|Dele
 
 
 @dataclass(frozen=True, slots=True)
-class Input:
+class ToolInput:
     """A tool's arguments, and what their paths are relative to."""
 
     value: object
@@ -71,7 +71,7 @@ class Input:
             raise malformed("tool_input", "is not an object")
         return " ".join(text for value in self.value.values() for text in strings(value) or strings([value]))
 
-    def each(self, key: str) -> list["Input"]:
+    def each(self, key: str) -> list["ToolInput"]:
         """The objects in the list under `key`."""
         items = value_at(self.value, key)
         return [replace(self, value=item) for item in items] if isinstance(items, list) else []
@@ -97,9 +97,9 @@ class Input:
 @dataclass(frozen=True, slots=True)
 class Tool:
     kind: Kind
-    actions: Callable[[Input], Iterable[Action]]
+    actions: Callable[[ToolInput], Iterable[Action]]
 
-    def use(self, name: str, given: Input, *, finished: bool = False) -> Use | None:
+    def use(self, name: str, given: ToolInput, *, finished: bool = False) -> Use | None:
         """None if this use does nothing to judge. A `finished` call needs no decision, so its input has no errors."""
         try:
             actions = tuple(self.actions(given))
@@ -110,7 +110,7 @@ class Tool:
             raise
 
 
-def _canonical(actions: tuple[Action, ...], given: Input) -> bytes:
+def _canonical(actions: tuple[Action, ...], given: ToolInput) -> bytes:
     if shells := [action.command for action in actions if isinstance(action, Shell)]:
         return "\n".join(shells).encode()
     if reads := [action.path for action in actions if isinstance(action, Read)]:
@@ -140,7 +140,7 @@ def file_of(uri: str) -> str | None:
 
 
 def shell(*directory_keys: str, dialect: Literal["posix", "powershell"] = "posix") -> Tool:
-    def actions(given: Input) -> Iterator[Action]:
+    def actions(given: ToolInput) -> Iterator[Action]:
         yield Shell(given.text("command"), given.absolute(given.optional(*directory_keys)), dialect)
 
     return Tool("shell", actions)
@@ -150,7 +150,7 @@ def reader(*keys: str) -> Tool:
     return Tool("read", lambda given: map(Read, given.paths(*keys)))
 
 
-def writes(paths: Iterable[str], given: Input) -> Iterator[Action]:
+def writes(paths: Iterable[str], given: ToolInput) -> Iterator[Action]:
     """`given` holds a whole file, one edit, or a list of `edits`."""
     for path in paths:
         yield from (Write(path, edit.content(*_NEW), edit.content(*_OLD)) for edit in given.each("edits") or [given])
@@ -161,7 +161,7 @@ def writer(*keys: str) -> Tool:
 
 
 def searcher(*keys: str, glob: str = "glob") -> Tool:
-    def actions(given: Input) -> Iterator[Action]:
+    def actions(given: ToolInput) -> Iterator[Action]:
         roots = given.resolved(*given.texts(*keys)) or [given.cwd]
         # A search of a folder passes, but not one whose filter picks out the secret files.
         picked = (os.path.join(root, each) for each in patterns(given.texts(glob)) for root in roots)
@@ -186,7 +186,7 @@ def patterns(filters: Iterable[str]) -> list[str]:
     return [pattern for pattern in dict.fromkeys(found) if pattern and not pattern.startswith("!")]
 
 
-def fetch(url: str, given: Input) -> Action:
+def fetch(url: str, given: ToolInput) -> Action:
     return Fetch(url) if (path := file_of(url)) is None else Read(given.absolute(path))
 
 
@@ -198,7 +198,7 @@ def web_searcher(*keys: str) -> Tool:
     return Tool("search", lambda given: [WebSearch(given.text(*keys))])
 
 
-def _in_prose(given: Input) -> Iterator[Action]:
+def _in_prose(given: ToolInput) -> Iterator[Action]:
     """What is no URL goes out too, so the whole is judged like a search."""
     text = given.prose
     urls = [word for word in text.split() if "://" in word]
@@ -213,7 +213,7 @@ FETCH_IN_PROSE = Tool("fetch", _in_prose)
 def resource(client: str, key: str = "server", *, listing: bool = False) -> Tool:
     """A `listing` that names no server asks them all for names only."""
 
-    def actions(given: Input) -> Iterator[Action]:
+    def actions(given: ToolInput) -> Iterator[Action]:
         if not listing or given.optional(key):
             yield McpCall(given.text(key), "", client=client, resource=True)
         yield from map(Write, given.resolved(*given.texts("download_path")))
@@ -225,7 +225,7 @@ def mcp(server: str | None, tool: str, client: str, *, joiner: str = "", launche
     return Tool("mcp", lambda given: [McpCall(server, tool, given.value, client, launched, joiner=joiner)])
 
 
-def patched(given: Input) -> Iterator[Action]:
+def patched(given: ToolInput) -> Iterator[Action]:
     """The files that an `apply_patch` text changes."""
     text = given.value if isinstance(given.value, str) else given.text("input", "patch", "patchText", "command")
     _, *parts = _PATCH_HEADER.split(text)

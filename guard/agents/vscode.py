@@ -10,7 +10,7 @@ from guard.agents import copilot, dialect, tools
 from guard.agents.agent import Agent
 from guard.agents.client import Client, editor_data
 from guard.agents.event import Fields, malformed
-from guard.agents.tools import Input, Tool
+from guard.agents.tools import Tool, ToolInput
 from guard.jsonc import Json, strings, table, value_at
 from guard.model import MAX_POLICY, Action, Shell
 from guard.text import read_bytes
@@ -20,14 +20,14 @@ _UNKNOWN_TASK = '"$task"'
 _LONGEST_PREFIX = 13
 
 
-def _replaced(given: Input) -> Iterator[Action]:
+def _replaced(given: ToolInput) -> Iterator[Action]:
     if not (edits := given.each("replacements")):
         raise malformed("replacements", "is not a list of edits")
     for edit in edits:
         yield from tools.writes(edit.paths("filePath"), edit)
 
 
-def _folder(given: Input) -> str:
+def _folder(given: ToolInput) -> str:
     return next(iter(given.resolved(*given.texts("workspaceFolder"))), given.cwd)
 
 
@@ -41,7 +41,7 @@ def _commands(task: Json, folder: str) -> Iterator[Action]:
     for variant in [table(task), *(table(task) | own for name in ("linux", "osx") if (own := table(task, name)))]:
         arguments = variant.get("args")
         words = [filled(each) for each in arguments] if isinstance(arguments, list) else []
-        cwd = Input(None, folder, folder).absolute(filled(value_at(variant, "options", "cwd") or ""))
+        cwd = ToolInput(None, folder, folder).absolute(filled(value_at(variant, "options", "cwd") or ""))
         if variant.get("type") == "npm":
             yield Shell(shlex.join(["npm", "run", filled(variant.get("script"))]), cwd)
         elif command := variant.get("command"):
@@ -67,11 +67,11 @@ def _with_dependencies(wanted: list[Json], folder: str) -> Iterator[Action]:
             wanted += found or [{"type": kind, "script": label}]
 
 
-def _run_task(given: Input) -> list[Action]:
+def _run_task(given: ToolInput) -> list[Action]:
     return list(_with_dependencies([given.text("id")], _folder(given))) or [Shell(_UNKNOWN_TASK, given.cwd)]
 
 
-def _new_task(given: Input) -> list[Action]:
+def _new_task(given: ToolInput) -> list[Action]:
     return list(_with_dependencies([table(given.value, "task")], _folder(given))) or [Shell(_UNKNOWN_TASK, given.cwd)]
 
 

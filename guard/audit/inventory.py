@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from guard.agents.client import Store, UserFiles
+from guard.agents.client import TrustStore, UserFiles
 from guard.audit.tree import relative
 from guard.configs.discover import HOOK_FILES, search
 from guard.configs.launch import split_command
@@ -71,7 +71,7 @@ def command_line(server: Server) -> str | None:
     return " ".join(word if word == MASK else shlex.quote(word) for word in words)
 
 
-def _declared(server: Server, stores: Sequence[Store], user: UserFiles, top: str) -> ListedServer:
+def _declared(server: Server, stores: Sequence[TrustStore], user: UserFiles, top: str) -> ListedServer:
     trusting = (store.trusts(server.base) for store in stores if store.client == server.client and server.base)
     return ListedServer(
         server.name,

@@ -10,7 +10,7 @@ from guard.cli.installing import RootOption, indented
 from guard.cli.output import Format, FormatOption, console, print_json
 from guard.install.changes import abbreviate
 from guard.install.doctor import Status, examine, examine_managed
-from guard.install.managed import Machine
+from guard.install.managed import ManagedHost
 from guard.project.locate import current_project
 from guard.text import printable
 
@@ -32,7 +32,9 @@ def command(
       guard doctor --format json
     """
     project = current_project()
-    found = examine_managed(Machine.at(root), project, os.environ) if managed or root else examine(project, os.environ)
+    found = (
+        examine_managed(ManagedHost.at(root), project, os.environ) if managed or root else examine(project, os.environ)
+    )
     checks = list(dict.fromkeys(found))
     problems = sum(check.status is Status.PROBLEM for check in checks)
     if format is Format.JSON:

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from guard.agents.agent import Scope
+from guard.agents.agent import InstallScope
 from guard.agents.command import COMMAND, OPTIONAL_COMMAND
 from guard.cli.installing import RootOption, indented, report
 from guard.cli.output import warn
@@ -19,12 +19,12 @@ from guard.install import managed as machine_wide
 from guard.install import programs, servers, setup, targets
 from guard.install import sandbox as sandboxes
 from guard.install.changes import Change, Installer, abbreviate
-from guard.install.managed import Machine
+from guard.install.managed import ManagedHost
 from guard.install.receipts import Receipts
 from guard.install.registration import Registration
-from guard.install.sandbox import Site
+from guard.install.sandbox import SandboxSite
 from guard.install.servers import Offer, Standing
-from guard.install.targets import TARGETS, Target
+from guard.install.targets import TARGETS, Registrant
 from guard.model import GuardError
 from guard.project.locate import Project, current_project
 from guard.project.snapshot import Snapshot, load_policy, load_snapshot
@@ -65,7 +65,15 @@ def command(
     Example:
       guard init --observe --allow-configured
     """
-    scope = Scope.MANAGED if managed else Scope.USER if user else Scope.LOCAL if local else Scope.PROJECT
+    scope = (
+        InstallScope.MANAGED
+        if managed
+        else InstallScope.USER
+        if user
+        else InstallScope.LOCAL
+        if local
+        else InstallScope.PROJECT
+    )
     agents = targets.chosen(agent, scope, every=managed)
     has_sandbox = any(each.setup.sandbox and scope in each.setup.sandbox.files for each in agents)
     no_cloud = not any(each.setup.cloud for each in agents)
@@ -85,7 +93,9 @@ def command(
         raise GuardError(mistake)
     project = current_project()
     if managed:
-        return _manage(Machine.at(root), agents, program, project, observe=observe, sandbox=sandbox, dry_run=dry_run)
+        return _manage(
+            ManagedHost.at(root), agents, program, project, observe=observe, sandbox=sandbox, dry_run=dry_run
+        )
     if sandbox:
         load_policy(project)  # a broken one stops this before the first write
     requirement = cloud and (cloud_step.own_source() if source is None else cloud_step.requirement(source))
@@ -97,7 +107,7 @@ def command(
     if requirement:
         changes.append(setup.add_cloud_step(installer, project, requirement))
     if sandbox:
-        sites = [Site(each, scope, setup.base(project, scope)) for each in agents]
+        sites = [SandboxSite(each, scope, setup.base(project, scope)) for each in agents]
         changes += sandboxes.add(installer, sites, load_policy(project), project)
     code = report(changes, project, dry_run=dry_run)
     if flaw := programs.flaw(project.home, os.environ):
@@ -109,14 +119,14 @@ def command(
         for each in agents:
             if steps := " ".join(setup.left_to_do(each, project, scope, saved)):
                 print(f"\n{each.title} skips the hooks until you have done this. {steps}")
-        share = ", and commit these files to guard your team" if scope is Scope.PROJECT else ""
+        share = ", and commit these files to guard your team" if scope is InstallScope.PROJECT else ""
         print(f"\nNext: restart your agent, run `guard doctor`{share}.")
     return code
 
 
 def _manage(
-    machine: Machine,
-    agents: list[Target],
+    machine: ManagedHost,
+    agents: list[Registrant],
     program: Path | None,
     project: Project,
     *,
@@ -139,16 +149,16 @@ def _manage(
     return code
 
 
-def _tell_of_others(agents: list[Target], project: Project, scope: Scope) -> None:
+def _tell_of_others(agents: list[Registrant], project: Project, scope: InstallScope) -> None:
     saved = user_files(project.home, os.environ)
     installed = (each for each in TARGETS.values() if programs.is_installed(each.setup, project.home, os.environ))
     if others := [each for each in installed if each not in agents and not Registration(each, project, saved).commands]:
-        options = "".join(f" --agent {each.client.id}" for each in others) + " --user" * (scope is Scope.USER)
+        options = "".join(f" --agent {each.client.id}" for each in others) + " --user" * (scope is InstallScope.USER)
         print(f"\nAlso installed: {', '.join(each.title for each in others)}. To add the guard: guard init{options}")
 
 
 def _set_policy(
-    installer: Installer, project: Project, scope: Scope, *, observe: bool, allow_configured: bool
+    installer: Installer, project: Project, scope: InstallScope, *, observe: bool, allow_configured: bool
 ) -> list[Change]:
     """Any questions come before the first write, so that Ctrl-C leaves nothing half done."""
     path = setup.policy_file(project, scope)
@@ -158,7 +168,7 @@ def _set_policy(
         raise GuardError(f"{snapshot.problem}\nNothing was changed. Mend the policy, then run this again.")
     if snapshot.problem:
         warn(f"{abbreviate(snapshot.problem, project)}. Every call is denied until that is mended.")
-    elif scope is not Scope.USER:
+    elif scope is not InstallScope.USER:
         asks = sys.stdin.isatty() and sys.stdout.isatty() and not installer.dry_run
         chosen = _choose(snapshot, every=allow_configured, asks=asks)
     if os.path.lexists(path):

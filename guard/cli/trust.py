@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from guard import state
-from guard.agents.client import Store
+from guard.agents.client import TrustStore
 from guard.cli.output import Format, FormatOption, print_json, warn
 from guard.configs.clients import title_of
 from guard.configs.trust import read_trust
@@ -35,7 +35,7 @@ def command(style: FormatOption = Format.TEXT) -> int:
     return 2 if errors else 0
 
 
-def _lines(store: Store) -> Iterator[str]:
+def _lines(store: TrustStore) -> Iterator[str]:
     yield f"{title_of(store.client)}  ({store.file})"
     if store.trusts_all:
         yield "  trusted  every folder: folder trust is switched off"

@@ -6,15 +6,15 @@ from typing import Annotated
 
 import typer
 
-from guard.agents.agent import Scope
+from guard.agents.agent import InstallScope
 from guard.cli.installing import RootOption, report
 from guard.daemon import control
 from guard.install import setup, targets
 from guard.install.changes import Change, Installer, abbreviate
-from guard.install.managed import Machine, remove
+from guard.install.managed import ManagedHost, remove
 from guard.install.receipts import Receipts
-from guard.install.sandbox import Site, take_back
-from guard.install.targets import Target
+from guard.install.sandbox import SandboxSite, take_back
+from guard.install.targets import Registrant
 from guard.model import GuardError
 from guard.project.locate import Project, current_project
 
@@ -42,14 +42,28 @@ def command(
         raise GuardError("--user, --local and --managed exclude each other, and --all goes alone")
     if root and not managed:
         raise GuardError("--root goes with --managed")
-    scope = Scope.MANAGED if managed else Scope.USER if user else Scope.LOCAL if local else Scope.PROJECT
-    project, agents, machine = current_project(), targets.chosen(agent, scope, every=True), Machine.at(root)
+    scope = (
+        InstallScope.MANAGED
+        if managed
+        else InstallScope.USER
+        if user
+        else InstallScope.LOCAL
+        if local
+        else InstallScope.PROJECT
+    )
+    project, agents, machine = current_project(), targets.chosen(agent, scope, every=True), ManagedHost.at(root)
     receipts = Receipts.of_user(project.home)
     if managed:
         with machine.installer(dry_run=dry_run) as installer:
             changes = [change for each in agents for change in _from_machine(machine, installer, each, sandbox)]
     else:
-        scopes = [scope] if not everywhere else [Scope.PROJECT, Scope.USER] if project.root else [Scope.USER]
+        scopes = (
+            [scope]
+            if not everywhere
+            else [InstallScope.PROJECT, InstallScope.USER]
+            if project.root
+            else [InstallScope.USER]
+        )
         installer = Installer(receipts, dry_run)
         changes = [change for each in scopes for change in _from_scope(project, each, installer, agents, sandbox)]
         if everywhere and not sandbox:
@@ -70,20 +84,22 @@ def command(
     if everywhere and not dry_run:
         control.stop(Path(project.home))
     elif not everywhere and not user:
-        for file in filter(receipts.get, setup.guarded_files(project, Scope.USER, agents)):
+        for file in filter(receipts.get, setup.guarded_files(project, InstallScope.USER, agents)):
             print(f"It is still in {abbreviate(file, project)}; `guard uninstall --user` removes that.")
     return code
 
 
-def _from_machine(machine: Machine, installer: Installer, target: Target, only_sandbox: bool) -> Iterator[Change]:
+def _from_machine(
+    machine: ManagedHost, installer: Installer, target: Registrant, only_sandbox: bool
+) -> Iterator[Change]:
     yield from take_back(installer, machine.site(target))
     yield from () if only_sandbox else remove(machine, installer, target)
 
 
 def _from_scope(
-    project: Project, scope: Scope, installer: Installer, agents: list[Target], only_sandbox: bool
+    project: Project, scope: InstallScope, installer: Installer, agents: list[Registrant], only_sandbox: bool
 ) -> Iterator[Change]:
-    for each in (scope, Scope.LOCAL) if scope is Scope.PROJECT else (scope,):
+    for each in (scope, InstallScope.LOCAL) if scope is InstallScope.PROJECT else (scope,):
         for target in agents:
-            yield from take_back(installer, Site(target, each, setup.base(project, each)))
+            yield from take_back(installer, SandboxSite(target, each, setup.base(project, each)))
     yield from () if only_sandbox else map(installer.undo, dict.fromkeys(setup.guarded_files(project, scope, agents)))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from guard.agents import gemini
-from guard.agents.client import Client, Grant, Store, UserFiles, app_data, editor_data, grants
+from guard.agents.client import Client, Grant, TrustStore, UserFiles, app_data, editor_data, grants
 from guard.agents.registry import AGENTS
 from guard.jsonc import table
 
@@ -17,7 +17,7 @@ PRECEDENCE = get_args(Scope)
 UNKNOWN = "unknown"
 
 
-def _qwen_trust(user: UserFiles) -> Store:
+def _qwen_trust(user: UserFiles) -> TrustStore:
     path = f"{user.home}/.qwen/trustedFolders.json"
     found = {grant.folder: grant for grant in gemini.folder_levels(user, path)}
     for folder, servers in table(user.read(f"{user.home}/.qwen/mcpApprovals.json")).items():
@@ -25,7 +25,7 @@ def _qwen_trust(user: UserFiles) -> Store:
         found[folder] = Grant(folder, found[folder].trusted if folder in found else None, tuple(names))
     # Folder trust is off until it is switched on.
     settings = user.read(f"{user.home}/.qwen/settings.json")
-    return Store("qwen", path, grants(found.values()), settings is not None and not gemini.folder_trust(settings))
+    return TrustStore("qwen", path, grants(found.values()), settings is not None and not gemini.folder_trust(settings))
 
 
 _ROWS = (

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Literal
 
-from guard.agents.client import Client, Store, UserFiles
+from guard.agents.client import Client, TrustStore, UserFiles
 from guard.configs.clients import CLIENTS
 from guard.configs.document import load
 from guard.configs.server import Server
@@ -19,7 +19,7 @@ def user_files(home: str, environ: Mapping[str, str]) -> UserFiles:
     return UserFiles(home, environ, cache(lambda path: document.value if (document := load(path)) else None))
 
 
-def read_trust(home: str, environ: Mapping[str, str]) -> tuple[list[Store], list[str]]:
+def read_trust(home: str, environ: Mapping[str, str]) -> tuple[list[TrustStore], list[str]]:
     """The stores that exist, and why some could not be read."""
     user = user_files(home, environ)
     stores = [client.trust(user) for client in CLIENTS.values() if client.trust]

@@ -6,18 +6,18 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from guard.agents.agent import Scope
+from guard.agents.agent import InstallScope
 from guard.agents.command import managed_program
 from guard.agents.hookfile import Flaw
 from guard.configs.trust import user_files
 from guard.engine.decide import decide
 from guard.install import managed, programs, sandbox, setup
-from guard.install.managed import Machine
+from guard.install.managed import ManagedHost
 from guard.install.probe import Session
 from guard.install.receipts import Receipts
 from guard.install.registration import RESTORE_MANAGED, Registration
-from guard.install.sandbox import Site
-from guard.install.targets import TARGETS, Target
+from guard.install.sandbox import SandboxSite
+from guard.install.targets import TARGETS, Registrant
 from guard.model import DOCTOR_CONVERSATION, MAX_NESTING, GuardError, Shell, Verdict
 from guard.policy.layers import Policy
 from guard.preview.lint import lint
@@ -69,15 +69,17 @@ def examine(project: Project, environ: Mapping[str, str]) -> Iterator[Check]:
         yield from map(Check.of, registration.flaws())
         for command in registration.commands if can_probe else ():
             yield _probe(target, command, snapshot, environ)
-    for scope in (Scope.PROJECT, Scope.LOCAL, Scope.USER) if project.root else (Scope.USER,):
+    for scope in (
+        (InstallScope.PROJECT, InstallScope.LOCAL, InstallScope.USER) if project.root else (InstallScope.USER,)
+    ):
         for target in TARGETS.values() if not snapshot.problem else ():
-            site = Site(target, scope, setup.base(project, scope))
+            site = SandboxSite(target, scope, setup.base(project, scope))
             yield from _sandbox(site, Receipts.of_user(project.home), snapshot.policy, project, environ)
-    if any(map(Machine().has, TARGETS.values())):
-        yield from _machine(Machine(), project, environ)
+    if any(map(ManagedHost().has, TARGETS.values())):
+        yield from _machine(ManagedHost(), project, environ)
 
 
-def examine_managed(machine: Machine, project: Project, environ: Mapping[str, str]) -> Iterator[Check]:
+def examine_managed(machine: ManagedHost, project: Project, environ: Mapping[str, str]) -> Iterator[Check]:
     """The administrator's files alone, whatever a user or a project has registered."""
     if not any(map(machine.has, TARGETS.values())):
         yield Check(Status.PROBLEM, "not-registered", f"{machine.root} has no managed install", RESTORE_MANAGED)
@@ -92,7 +94,7 @@ def examine_managed(machine: Machine, project: Project, environ: Mapping[str, st
             yield _probe(target, command, snapshot, environ)
 
 
-def _machine(machine: Machine, project: Project, environ: Mapping[str, str]) -> Iterator[Check]:
+def _machine(machine: ManagedHost, project: Project, environ: Mapping[str, str]) -> Iterator[Check]:
     yield from map(Check.of, managed.policy_flaws(machine))
     for target in filter(machine.has, TARGETS.values()):
         flaws = list(managed.flaws(machine, target))
@@ -104,7 +106,7 @@ def _machine(machine: Machine, project: Project, environ: Mapping[str, str]) -> 
 
 
 def _sandbox(
-    site: Site, receipts: Receipts, policy: Policy, project: Project, environ: Mapping[str, str]
+    site: SandboxSite, receipts: Receipts, policy: Policy, project: Project, environ: Mapping[str, str]
 ) -> Iterator[Check]:
     if site.is_set_up(receipts):
         flaws = list(sandbox.drift(site, receipts, policy, project, environ))
@@ -114,7 +116,7 @@ def _sandbox(
         yield from map(Check.of, flaws)
 
 
-def _left_out(target: Target, project: Project, environ: Mapping[str, str], *, problem: bool) -> Iterator[Check]:
+def _left_out(target: Registrant, project: Project, environ: Mapping[str, str], *, problem: bool) -> Iterator[Check]:
     message = f"{target.title}: the guard is not registered"
     if target.setup.default:
         yield Check.of(Flaw("not-registered", message, "Run `guard init`."), problem=problem)
@@ -151,7 +153,7 @@ def _program(project: Project, environ: Mapping[str, str]) -> Iterator[Check]:
         yield Check.of(flaw, problem=not found)
 
 
-def _probe(target: Target, command: str, snapshot: Snapshot, environ: Mapping[str, str]) -> Check:
+def _probe(target: Registrant, command: str, snapshot: Snapshot, environ: Mapping[str, str]) -> Check:
     project, title, labels = snapshot.project, target.title, []
     env = {name: environ[name] for name in ("PATH", "SHELL", "USER", "LANG") if name in environ}
     session = Session(target.setup, command, Path(project.directory), DOCTOR_CONVERSATION, env | {"HOME": project.home})

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from guard import state
-from guard.agents.agent import Fence, Scope
+from guard.agents.agent import Fence, InstallScope
 from guard.engine import protected
 from guard.install.targets import TARGETS
 from guard.policy.layers import Layer, Policy
@@ -19,25 +19,27 @@ MOST_MATCHES = 200
 _UNSEARCHED = {".git", "node_modules", ".venv"}
 _READ_AS_PATTERN = re.compile(r"^~|[*?[\\]")
 _LAYERS = {
-    Scope.PROJECT: ("project",),  # a committed file must not hold one user's entries
-    Scope.LOCAL: ("system", "user", "project"),
-    Scope.USER: ("system", "user"),
-    Scope.MANAGED: ("system",),
+    InstallScope.PROJECT: ("project",),  # a committed file must not hold one user's entries
+    InstallScope.LOCAL: ("system", "user", "project"),
+    InstallScope.USER: ("system", "user"),
+    InstallScope.MANAGED: ("system",),
 }
 
 
-def own(scope: Scope) -> Fence:
+def own(scope: InstallScope) -> Fence:
     """The guard's own files and the user's hook files, whatever the policy says."""
     folders = (f"{name}/" for name in (os.path.dirname(state.USER_POLICY), state.STATE))
     programs = (f".local/bin/{name}" for name in protected.PROGRAMS)
-    hooks = (target.setup.files[Scope.USER] for target in TARGETS.values())
+    hooks = (target.setup.files[InstallScope.USER] for target in TARGETS.values())
     in_home = (f"~/{name}" for name in (*folders, *programs, *hooks))
     return Fence(scope, (f"~/{state.STATE}/undo/",), (*state.PROJECT_POLICIES, state.PINS, *in_home))
 
 
-def around(policy: Policy, project: Project, scope: Scope, coming: Collection[Path] = ()) -> tuple[Fence, list[str]]:
+def around(
+    policy: Policy, project: Project, scope: InstallScope, coming: Collection[Path] = ()
+) -> tuple[Fence, list[str]]:
     """With a warning for each entry that the fence holds only in part. The `coming` files are about to be made."""
-    root = project.root if scope in (Scope.PROJECT, Scope.LOCAL) else None
+    root = project.root if scope in (InstallScope.PROJECT, InstallScope.LOCAL) else None
     base, warnings = own(scope), []
     reads, writes = list(base.unreadable), [*base.unwritable, *(_agent_files(root, coming) if root else ())]
     for layer in policy.layers:

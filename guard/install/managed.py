@@ -8,27 +8,27 @@ from pathlib import Path
 
 from guard import state
 from guard.agents import switches
-from guard.agents.agent import Managed, Plugin, Scope
+from guard.agents.agent import InstallScope, Managed, Plugin
 from guard.agents.command import PROGRAM, managed_command, managed_program
 from guard.agents.hookfile import Flaw
 from guard.install import ownership, programs, sandbox, setup
 from guard.install.changes import Change, Installer
 from guard.install.receipts import Receipts
 from guard.install.registration import RESTORE_MANAGED, read_copy
-from guard.install.sandbox import Site
-from guard.install.targets import Target
+from guard.install.sandbox import SandboxSite
+from guard.install.targets import Registrant
 from guard.model import GuardError
 from guard.policy.layers import Policy
 from guard.policy.lookup import Source, load_layers
 
 
 @dataclass(frozen=True)
-class Machine:
+class ManagedHost:
     root: Path = Path("/")
     """Any other is a staging folder, whose content is to be copied to `/`."""
 
     @classmethod
-    def at(cls, root: Path | None) -> "Machine":
+    def at(cls, root: Path | None) -> "ManagedHost":
         if root and root.exists() and not root.is_dir():
             raise GuardError(f"--root {root} is not a folder")
         return cls(root.expanduser().resolve()) if root else cls()
@@ -41,20 +41,20 @@ class Machine:
     def place(self, path: str | Path) -> Path:
         return self.root / Path(path).relative_to("/")
 
-    def site(self, target: Target) -> Site:
-        return Site(target, Scope.MANAGED, self.place(_managed(target).folder))
+    def site(self, target: Registrant) -> SandboxSite:
+        return SandboxSite(target, InstallScope.MANAGED, self.place(_managed(target).folder))
 
-    def hook_file(self, target: Target) -> Path:
+    def hook_file(self, target: Registrant) -> Path:
         return self.place(_managed(target).path)
 
     def policy(self, home: str) -> Policy:
         return Policy(load_layers([Source(str(self.place(state.SYSTEM_POLICY)), "system")], home))
 
-    def has(self, target: Target) -> bool:
+    def has(self, target: Registrant) -> bool:
         file = self.hook_file(target)
         return bool(self.receipts.get(file)) or read_copy(file, target, managed=True).holds_guard
 
-    def commands(self, target: Target) -> Sequence[str]:
+    def commands(self, target: Registrant) -> Sequence[str]:
         return sorted(set(read_copy(self.hook_file(target), target, managed=True).commands))
 
     @contextmanager
@@ -69,13 +69,13 @@ class Machine:
             os.umask(umask)
 
 
-def _managed(target: Target) -> Managed:
+def _managed(target: Registrant) -> Managed:
     if target.setup.managed is None:
         raise GuardError(f"{target.title} has no administrator-level hooks")
     return target.setup.managed
 
 
-def hook_command(machine: Machine, program: Path | None) -> tuple[str, Flaw | None]:
+def hook_command(machine: ManagedHost, program: Path | None) -> tuple[str, Flaw | None]:
     """With the program's flaw if it is staged, since it may be sound on the machines that it is meant for."""
     if program is None:
         if (folder := programs.own_folder()) is None:
@@ -92,7 +92,7 @@ def hook_command(machine: Machine, program: Path | None) -> tuple[str, Flaw | No
     return command, flaw
 
 
-def _program_flaw(machine: Machine, program: Path) -> Flaw | None:
+def _program_flaw(machine: ManagedHost, program: Path) -> Flaw | None:
     """A package that brings the program along decides who owns it."""
     if not machine.receipts.is_staged:
         return ownership.program_flaw(program)
@@ -103,14 +103,14 @@ def _program_flaw(machine: Machine, program: Path) -> Flaw | None:
 
 
 def install(
-    machine: Machine, installer: Installer, targets: Sequence[Target], command: str, *, observe: bool
+    machine: ManagedHost, installer: Installer, targets: Sequence[Registrant], command: str, *, observe: bool
 ) -> Iterator[Change]:
     path = machine.place(state.SYSTEM_POLICY)
     if os.path.lexists(path):
         stays = [f'{path} exists already. To observe, set "mode": "observe" in it.'] if observe else []
         yield Change(path, "unchanged", (*map(str, policy_flaws(machine)), *stays))
     else:
-        yield setup.add_starter(installer, path, Scope.MANAGED, (), observe=observe)
+        yield setup.add_starter(installer, path, InstallScope.MANAGED, (), observe=observe)
     for target in targets:
         managed = _managed(target)
         form = managed.format or target.setup.format
@@ -119,13 +119,13 @@ def install(
             yield installer.add(machine.site(target).base / setting.file, [setting])
 
 
-def remove(machine: Machine, installer: Installer, target: Target) -> Iterator[Change]:
+def remove(machine: ManagedHost, installer: Installer, target: Registrant) -> Iterator[Change]:
     managed = _managed(target)
     names = dict.fromkeys([*(setting.file for setting in managed.settings(managed)), managed.file])
     return (installer.undo(machine.site(target).base / name) for name in names)
 
 
-def policy_flaws(machine: Machine) -> Iterator[Flaw]:
+def policy_flaws(machine: ManagedHost) -> Iterator[Flaw]:
     path = machine.place(state.SYSTEM_POLICY)
     try:
         layers = machine.policy(str(state.home())).layers
@@ -140,7 +140,7 @@ def policy_flaws(machine: Machine) -> Iterator[Flaw]:
     yield from _exposed(machine, path)
 
 
-def flaws(machine: Machine, target: Target) -> Iterator[Flaw]:
+def flaws(machine: ManagedHost, target: Registrant) -> Iterator[Flaw]:
     """What keeps the administrator's hooks for one agent from holding, whatever else is registered."""
     managed, path = _managed(target), machine.hook_file(target)
     copy, form = read_copy(path, target, managed=True), managed.format or target.setup.format
@@ -173,6 +173,6 @@ def flaws(machine: Machine, target: Target) -> Iterator[Flaw]:
         yield from _exposed(machine, file)
 
 
-def _exposed(machine: Machine, path: Path) -> Iterator[Flaw]:
+def _exposed(machine: ManagedHost, path: Path) -> Iterator[Flaw]:
     if not machine.receipts.is_staged and (fault := ownership.first_fault([path])):
         yield Flaw("ownership", fault, "Give it to root, with the mode 644 for a file and 755 for a folder.")

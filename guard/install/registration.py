@@ -6,13 +6,13 @@ from functools import cached_property
 from pathlib import Path
 
 from guard.agents import switches
-from guard.agents.agent import Plugin, Scope
+from guard.agents.agent import InstallScope, Plugin
 from guard.agents.client import UserFiles
 from guard.agents.command import COMMAND, OPTIONAL_COMMAND, PROGRAM, managed_program
 from guard.agents.hookfile import Flaw, HookFile, HookFormat
 from guard.install import cloud
 from guard.install.receipts import Receipts
-from guard.install.targets import Target
+from guard.install.targets import Registrant
 from guard.model import MAX_POLICY, GuardError
 from guard.project.locate import Project
 from guard.text import decode, read_bytes
@@ -33,7 +33,7 @@ class _Copy:
     file: HookFile | None = None
 
 
-def read_copy(path: Path, target: Target, *, managed: bool) -> _Copy:
+def read_copy(path: Path, target: Registrant, *, managed: bool) -> _Copy:
     form = target.setup.format
     return (
         _plugin_copy(path, form, managed) if isinstance(form, Plugin) else _hook_copy(path, form, target.title, managed)
@@ -66,13 +66,13 @@ def _overruled(flaw: Flaw) -> Flaw:
 
 
 class Registration:
-    def __init__(self, target: Target, project: Project, user: UserFiles) -> None:
+    def __init__(self, target: Registrant, project: Project, user: UserFiles) -> None:
         self.target, self._setup, self._project, self._user = target, target.setup, project, user
         self._receipts = Receipts.of_user(project.home)
         self._copies = list(map(self._copy, self._setup.paths(project)))
         self._files = [copy.file for copy in self._copies if copy.file]
         self._guarding = [copy.path for copy in self._copies if copy.holds_guard]
-        self._users_file = Path(project.home, self._setup.files[Scope.USER])
+        self._users_file = Path(project.home, self._setup.files[InstallScope.USER])
 
     @property
     def is_expected(self) -> bool:
@@ -114,7 +114,7 @@ class Registration:
     @cached_property
     def _root(self) -> Path | None:
         """The project's shared file, if the guard is in it."""
-        path = self._project.root and Path(self._project.root, self._setup.files[Scope.PROJECT])
+        path = self._project.root and Path(self._project.root, self._setup.files[InstallScope.PROJECT])
         return path if path and self._copy(path).holds_guard else None
 
     def _in_copy(self, copy: _Copy, *, incomplete: bool) -> Iterator[Flaw]:
@@ -141,11 +141,11 @@ class Registration:
 
     def _restore(self, copy: _Copy) -> str:
         if copy.path == self._users_file:
-            scope = Scope.USER
-        elif copy.path.match(self._setup.files.get(Scope.LOCAL, "/")):
-            scope = Scope.LOCAL
+            scope = InstallScope.USER
+        elif copy.path.match(self._setup.files.get(InstallScope.LOCAL, "/")):
+            scope = InstallScope.LOCAL
         elif copy.path.is_relative_to(self._project.root or self._project.directory):
-            scope = Scope.PROJECT
+            scope = InstallScope.PROJECT
         else:
             return RESTORE_MANAGED
         optional = " --optional" if OPTIONAL_COMMAND in copy.commands else ""

@@ -9,28 +9,31 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from guard import jsonc
-from guard.agents.agent import Fence, Scope, Setting
+from guard.agents.agent import Fence, InstallScope, Setting
 from guard.agents.hookfile import Flaw
 from guard.install import additions, fence
 from guard.install.changes import Change, Installer
 from guard.install.editor import Addition
 from guard.install.receipts import Receipts
-from guard.install.targets import Target
+from guard.install.targets import Registrant
 from guard.model import MAX_POLICY, GuardError
 from guard.policy.layers import Policy
 from guard.project.locate import Project
 from guard.text import decode, read_bytes
 
 _NAMED = 3
-_OUTRANKED_BY = {Scope.USER: (Scope.PROJECT, Scope.LOCAL), Scope.PROJECT: (Scope.LOCAL,)}
+_OUTRANKED_BY = {
+    InstallScope.USER: (InstallScope.PROJECT, InstallScope.LOCAL),
+    InstallScope.PROJECT: (InstallScope.LOCAL,),
+}
 
 
 @dataclass(frozen=True)
-class Site:
+class SandboxSite:
     """One agent's sandbox in one scope."""
 
-    target: Target
-    scope: Scope
+    target: Registrant
+    scope: InstallScope
     base: Path
     """The folder that the agent's files of this scope lie below."""
 
@@ -62,7 +65,7 @@ class Site:
         )
 
 
-def add(installer: Installer, sites: Sequence[Site], policy: Policy, project: Project) -> Iterator[Change]:
+def add(installer: Installer, sites: Sequence[SandboxSite], policy: Policy, project: Project) -> Iterator[Change]:
     paths, warnings = fence.around(policy, project, sites[0].scope, [file for site in sites for file in site.files])
     for site in sites:
         if site.files and not installer.receipts.is_staged:
@@ -72,7 +75,7 @@ def add(installer: Installer, sites: Sequence[Site], policy: Policy, project: Pr
             warnings = []
 
 
-def take_back(installer: Installer, site: Site) -> Iterator[Change]:
+def take_back(installer: Installer, site: SandboxSite) -> Iterator[Change]:
     for file in site.files:
         added = site.added(file, installer.receipts) if additions.is_json(file) else ()
         is_guess = added and not ((receipt := installer.receipts.get(file)) and receipt.added)
@@ -81,7 +84,9 @@ def take_back(installer: Installer, site: Site) -> Iterator[Change]:
         yield change.warning(stays) if is_guess else change
 
 
-def drift(site: Site, receipts: Receipts, policy: Policy, project: Project, env: Mapping[str, str]) -> Iterator[Flaw]:
+def drift(
+    site: SandboxSite, receipts: Receipts, policy: Policy, project: Project, env: Mapping[str, str]
+) -> Iterator[Flaw]:
     paths, warnings = fence.around(policy, project, site.scope)
     again = f"guard init --agent {site.target.client.id}{site.scope.option} --sandbox"
     for file in site.files:
@@ -106,10 +111,10 @@ def drift(site: Site, receipts: Receipts, policy: Policy, project: Project, env:
     yield from () if receipts.is_staged else _missing_programs(site.target, env)
 
 
-def _overruled(site: Site, paths: Fence, project: Project) -> Iterator[Flaw]:
+def _overruled(site: SandboxSite, paths: Fence, project: Project) -> Iterator[Flaw]:
     """Switches that a file which outranks the site's sets the other way."""
     for scope in _OUTRANKED_BY.get(site.scope, ()) if project.root else ():
-        other = Site(site.target, scope, Path(project.root or ""))
+        other = SandboxSite(site.target, scope, Path(project.root or ""))
         for file in filter(additions.is_json, other.files):
             with suppress(GuardError):  # the agent drops it
                 top = _top(file)
@@ -144,7 +149,7 @@ def _some(entries: Sequence[str]) -> str:
     return ", ".join(entries[:_NAMED]) + (f" and {len(entries) - _NAMED} more" if len(entries) > _NAMED else "")
 
 
-def _missing_programs(target: Target, environ: Mapping[str, str]) -> Iterator[Flaw]:
+def _missing_programs(target: Registrant, environ: Mapping[str, str]) -> Iterator[Flaw]:
     needs = target.setup.sandbox.needs if target.setup.sandbox and sys.platform == "linux" else {}
     for program, package in needs.items():
         if not shutil.which(program, path=environ.get("PATH", os.defpath)):

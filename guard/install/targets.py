@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from guard.agents.agent import Scope, Setup
+from guard.agents.agent import InstallScope, Setup
 from guard.agents.client import Client, UserFiles
 from guard.agents.registry import AGENTS, named
 from guard.model import GuardError
@@ -11,7 +11,7 @@ from guard.project.locate import Project
 
 
 @dataclass(frozen=True, eq=False)
-class Target:
+class Registrant:
     client: Client
     setup: Setup
 
@@ -19,8 +19,8 @@ class Target:
     def title(self) -> str:
         return self.client.title
 
-    def has(self, scope: Scope) -> bool:
-        return self.setup.managed is not None if scope is Scope.MANAGED else scope in self.setup.files
+    def has(self, scope: InstallScope) -> bool:
+        return self.setup.managed is not None if scope is InstallScope.MANAGED else scope in self.setup.files
 
     def trusts(self, project: Project, user: UserFiles) -> bool:
         """Whether the agent would run this project's hooks. Trust in a repository covers its linked work trees."""
@@ -31,10 +31,10 @@ class Target:
         return any(map(store.trusts, [project.directory, *also]))
 
 
-TARGETS = {name: Target(agent.client, agent.setup) for name, agent in AGENTS.items() if agent.setup}
+TARGETS = {name: Registrant(agent.client, agent.setup) for name, agent in AGENTS.items() if agent.setup}
 
 
-def chosen(names: Sequence[str] | None, scope: Scope, *, every: bool = False) -> list[Target]:
+def chosen(names: Sequence[str] | None, scope: InstallScope, *, every: bool = False) -> list[Registrant]:
     """Those that `--agent` names. Without it, the usual ones or `every` one that has a file in `scope`."""
     if not names:
         return [each for each in TARGETS.values() if each.has(scope) and (every or each.setup.default)]

@@ -15,7 +15,7 @@ from guard.project.locate import Project
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class ChangedVerdict:
     ts: str
     tool_use_id: str
     agent: str
@@ -33,14 +33,14 @@ class Replay:
     unchanged: int
     changed: int
     unreplayable: int
-    changes: list[Change]
+    changes: list[ChangedVerdict]
 
 
 def replay(entries: Iterable[Entry], project: Project, policy: Policy, since: datetime = EPOCH) -> Replay:
     """Both sides are verdicts without observe mode, and a call's verdict is the strictest of its records'."""
     judge = Rejudge(project, policy)
     verdicts: dict[str, tuple[Verdict, Verdict | None]] = {}
-    differing: dict[str, Change] = {}
+    differing: dict[str, ChangedVerdict] = {}
     for entry in entries:
         if entry["event"] != "verdict":
             continue
@@ -69,8 +69,10 @@ def _strictest(*pairs: tuple[Verdict, Verdict | None]) -> tuple[Verdict, Verdict
     return max(was for was, _ in pairs), max(known) if len(known) == len(pairs) or Verdict.DENY in known else None
 
 
-def _change(entry: VerdictEntry, decision: Decision) -> Change:
+def _change(entry: VerdictEntry, decision: Decision) -> ChangedVerdict:
     stopping = next((match.rule for match in decision.matches if match.would and match.would == decision.would), None)
     rule, action = str(stopping or entry.get("rule", "")), subject(entry)
     was, now = entry["would"], str(decision.would)
-    return Change(stamp(entry["ts"]), entry["tool_use_id"], entry["agent"], entry["kind"], action, was, now, rule)
+    return ChangedVerdict(
+        stamp(entry["ts"]), entry["tool_use_id"], entry["agent"], entry["kind"], action, was, now, rule
+    )

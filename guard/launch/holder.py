@@ -11,7 +11,7 @@ from guard import state
 from guard.findings import scan as rules
 from guard.jsonc import Json, table
 from guard.model import GuardError
-from guard.policy.pins import Definition, Pin, read_pins
+from guard.policy.pins import Pin, PinnedDefinition, read_pins
 from guard.project.locate import find_project
 from guard.scan import drift
 from guard.scan.listing import Kind, Offered, as_list, strings
@@ -82,7 +82,7 @@ class PinHolder:
             self._reported.add(cause)
             self._log("withheld", cause, rule, name)
 
-    def _known(self, kind: Kind) -> Mapping[str, Definition]:
+    def _known(self, kind: Kind) -> Mapping[str, PinnedDefinition]:
         return self._pin.tools if kind is Kind.TOOL else self._pin.prompts
 
     def _objection(self, kind: Kind, name: str) -> tuple[str, str] | None:

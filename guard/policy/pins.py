@@ -16,7 +16,7 @@ from guard.text import decode, read_bytes
 _IN_JSON = {"Infinity": "1e999", "-Infinity": "-1e999", "NaN": "null"}
 
 
-class Definition(Section):
+class PinnedDefinition(Section):
     """A tool or a prompt."""
 
     sha256: Entry
@@ -35,8 +35,8 @@ class Pin(Section):
     arguments: Entry | None = None
     """A hash of the server's arguments and of its variables' names. The first release recorded none."""
     instructions: str | None = None
-    tools: Mapping[str, Definition]
-    prompts: Mapping[str, Definition] = {}
+    tools: Mapping[str, PinnedDefinition]
+    prompts: Mapping[str, PinnedDefinition] = {}
 
 
 class Pins(Section):

@@ -23,7 +23,7 @@ _SEARCHES = 32
 _MAX_HASHED = 100_000_000
 
 
-class Entry(NamedTuple):
+class IndexEntry(NamedTuple):
     mode: int
     oid: str
     """Empty for a path in conflict, or one that is only announced with `git add -N`."""
@@ -31,7 +31,7 @@ class Entry(NamedTuple):
     """The file's times, inode and size when git last found this content in it."""
 
 
-class Index:
+class GitIndex:
     """Paths are relative to the work tree. `listing` asks git, for an index in a form that is not parsed here."""
 
     def __init__(self, path: str, written: int, algorithm: str, listing: Callable[[], bytes]) -> None:
@@ -41,7 +41,7 @@ class Index:
         self._split = bool(self._data) and any(n.startswith("sharedindex.") for n in os.listdir(os.path.dirname(path)))
 
     @cached_property
-    def entries(self) -> dict[str, Entry]:
+    def entries(self) -> dict[str, IndexEntry]:
         self._searches = 0
         if not self._data:
             return {}
@@ -50,7 +50,7 @@ class Index:
         except (struct.error, ValueError, IndexError):
             return dict(self._listed())
 
-    def get(self, name: str) -> Entry | None:
+    def get(self, name: str) -> IndexEntry | None:
         """Git rewrites the index all the time, and one edit must not pay for parsing a large one."""
         if self._searches <= 0 or self._split:
             return self.entries.get(name)
@@ -74,7 +74,7 @@ class Index:
         """Whether a tree in the repository holds all entries, as after a commit or checkout and until a `git add`."""
         return _TREE.match(self._data, self._data.rfind(b"TREE\0")) is not None
 
-    def matches(self, entry: Entry, path: str, status: os.stat_result) -> bool:
+    def matches(self, entry: IndexEntry, path: str, status: os.stat_result) -> bool:
         """Whether the file at `path` has the entry's content. Where only a filter could tell, it has not."""
         if not entry.oid or stat.S_IFMT(entry.mode) != stat.S_IFMT(status.st_mode):
             return False
@@ -95,14 +95,14 @@ class Index:
     def _flags(self, start: int) -> int:
         return int.from_bytes(self._data[start + self._fixed - 2 : start + self._fixed])
 
-    def _entry(self, start: int) -> Entry:
+    def _entry(self, start: int) -> IndexEntry:
         *times, _, inode, mode, _, _, size = _STATUS.unpack_from(self._data, start)
         flags = self._flags(start)
         settled = not flags & _STAGE and not (flags & _EXTENDED and self._flags(start + 2) & _INTENT_TO_ADD)
         oid = self._data[start + _STATUS.size : start + self._fixed - 2].hex() if settled else ""
-        return Entry(mode, oid, (*times, inode, size))
+        return IndexEntry(mode, oid, (*times, inode, size))
 
-    def _parsed(self) -> Iterator[tuple[str, Entry]]:
+    def _parsed(self) -> Iterator[tuple[str, IndexEntry]]:
         data, start, name = self._data, _HEADER.size, b""
         signature, form, count = _HEADER.unpack_from(data)
         if signature != b"DIRC" or form not in (2, 3, 4):
@@ -117,11 +117,11 @@ class Index:
             yield os.fsdecode(name), self._entry(start)
             start = end + 1 if form == 4 else start + (end - start + 8) // 8 * 8
 
-    def _listed(self) -> Iterator[tuple[str, Entry]]:
+    def _listed(self) -> Iterator[tuple[str, IndexEntry]]:
         for line in os.fsdecode(self._listing()).split("\0")[:-1]:
             fields, _, name = line.partition("\t")
             mode, oid, stage = fields.split()
-            yield name, Entry(int(mode, 8), oid if stage == "0" else "")
+            yield name, IndexEntry(int(mode, 8), oid if stage == "0" else "")
 
 
 def _varint(data: bytes, at: int) -> tuple[int, int]:

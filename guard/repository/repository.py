@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 from guard.repository.config import Settings, read_settings
 from guard.repository.files import content, pointer, remembered, version
-from guard.repository.index import Entry, Index
+from guard.repository.index import GitIndex, IndexEntry
 from guard.repository.process import SECONDS, GitError, run_git
 
 BRANCHES = "refs/heads/"
@@ -126,11 +126,11 @@ class Repository:
         except GitError:
             return None
 
-    def files_at(self, commit: str, *names: str) -> dict[str, Entry]:
+    def files_at(self, commit: str, *names: str) -> dict[str, IndexEntry]:
         """Runs git, for the files of a commit: all, or those at or below `names`."""
         lines = self.names("--literal-pathspecs", "ls-tree", "-r", "-z", "--full-tree", commit, "--", *names)
         rows = ((*fields.split(), name) for fields, _, name in (line.partition("\t") for line in lines))
-        return {name: Entry(int(mode, 8), oid) for mode, _, oid, name in rows}
+        return {name: IndexEntry(int(mode, 8), oid) for mode, _, oid, name in rows}
 
     def contents(self, oids: Iterable[str]) -> dict[str, bytes]:
         """Runs git, for the content that each id names. A link's is its destination."""
@@ -145,7 +145,7 @@ class Repository:
         return found
 
     @cached_property
-    def index(self) -> Index:
+    def index(self) -> GitIndex:
         return _index(self.root, version(f"{self.private}/index"))
 
     def holds(self, path: str, status: os.stat_result) -> bool:
@@ -191,11 +191,11 @@ _packed_refs = remembered(_parse_packed_refs, 16)
 
 
 @lru_cache(maxsize=8)
-def _index(root: str, changed: tuple[int, ...] | None) -> Index:
+def _index(root: str, changed: tuple[int, ...] | None) -> GitIndex:
     repository = Repository(root)
     algorithm = "sha256" if repository.setting("extensions.objectformat") == "sha256" else "sha1"
     written = changed[0] if changed else 0
-    return Index(f"{repository.private}/index", written, algorithm, lambda: repository.git("ls-files", "-s", "-z"))
+    return GitIndex(f"{repository.private}/index", written, algorithm, lambda: repository.git("ls-files", "-s", "-z"))
 
 
 @lru_cache(maxsize=1024)

@@ -9,7 +9,7 @@ import stat
 import time
 from collections.abc import Collection, Iterator, Sequence
 
-from guard.repository.index import SUBMODULE, Entry
+from guard.repository.index import SUBMODULE, IndexEntry
 from guard.repository.process import SECONDS, GitError
 from guard.repository.repository import Repository
 
@@ -31,7 +31,7 @@ def changed(repository: Repository, names: Sequence[str]) -> Iterator[str]:
     for name in dict.fromkeys(names):
         if time.monotonic() > deadline:
             raise GitError(f"the files in {repository.root} could not be compared within {SECONDS} s")
-        entry, path = index.get(name) or Entry(0, ""), f"{repository.root}/{name}"
+        entry, path = index.get(name) or IndexEntry(0, ""), f"{repository.root}/{name}"
         try:
             status = os.lstat(path)
         except OSError:

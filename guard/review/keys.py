@@ -12,7 +12,7 @@ from guard.jsonc import Json, KeyPath
 from guard.review.covering import covers
 
 
-class Setting(NamedTuple):
+class KeyValues(NamedTuple):
     """A dotted key's values: one, or a list's items. Each is text, and comes with its place."""
 
     key: str
@@ -27,7 +27,7 @@ class Setting(NamedTuple):
 
 
 Loosening = tuple[KeyPath, str]
-Check = Callable[[Setting], Iterator[Loosening]]
+Check = Callable[[KeyValues], Iterator[Loosening]]
 _NOTHING = ("", "false", "none", "[]", "{}")
 _TOOL_RULE = re.compile(r"[^\s,()]++(?:\([^()]*+\))?")
 
@@ -38,13 +38,13 @@ def _covers(wide: str, narrow: str) -> bool:
     return narrow.startswith((f"{wide}(", f"{wide}__")) or covers(wide, narrow) or wide == narrow.replace(")", " *)")
 
 
-def grants(setting: Setting) -> Iterator[Loosening]:
+def grants(setting: KeyValues) -> Iterator[Loosening]:
     for value, place in setting.new.items():
         if value.lower() not in _NOTHING and not any(_covers(old, value) for old in setting.old):
             yield place, "is switched on" if value == "true" else f"gains {quoted_command(value)}"
 
 
-def limits(setting: Setting) -> Iterator[Loosening]:
+def limits(setting: KeyValues) -> Iterator[Loosening]:
     for value in setting.old:
         if value.lower() not in _NOTHING and not any(_covers(new, value) for new in (*setting.new, *setting.stricter)):
             yield (
@@ -53,13 +53,13 @@ def limits(setting: Setting) -> Iterator[Loosening]:
             )
 
 
-def confines(setting: Setting) -> Iterator[Loosening]:
+def confines(setting: KeyValues) -> Iterator[Loosening]:
     """A list of all that is allowed. Without it, everything is."""
     if setting.old:
         yield from grants(setting) if setting.new else [(setting.place, "is gone, and its limit with it")]
 
 
-def changes(setting: Setting) -> Iterator[Loosening]:
+def changes(setting: KeyValues) -> Iterator[Loosening]:
     """The value is not shown, since it may be a secret."""
     if added := [
         place for value, place in setting.new.items() if value not in setting.old and value not in _NOTHING[2:]
@@ -67,13 +67,13 @@ def changes(setting: Setting) -> Iterator[Loosening]:
         yield added[0], "is changed" if setting.old else "is set"
 
 
-def differs(setting: Setting) -> Iterator[Loosening]:
+def differs(setting: KeyValues) -> Iterator[Loosening]:
     yield from (
         changes(setting) if setting.new.keys() - setting.old.keys() else [(setting.place, "is changed or removed")]
     )
 
 
-def harmless(_: Setting) -> Iterator[Loosening]:
+def harmless(_: KeyValues) -> Iterator[Loosening]:
     return iter(())
 
 
@@ -81,7 +81,7 @@ def scale(steps: str) -> Check:
     """Values from strict to lax. `-` is having none, `|` joins equals, and any other value is the laxest."""
     ranks = {value.lower(): rank for rank, step in enumerate(steps.split()) for value in step.split("|")}
 
-    def check(setting: Setting) -> Iterator[Loosening]:
+    def check(setting: KeyValues) -> Iterator[Loosening]:
         was, now = (next(iter(values), "-") for values in (setting.old, setting.new))
         if ranks.get(now.lower(), len(ranks)) > ranks.get(was.lower(), len(ranks) - 1):
             yield (
@@ -164,7 +164,7 @@ def loosened_keys(old: Json, new: Json, checks: Mapping[str, Check]) -> Iterator
         if (before := was.get(key, {})).keys() != (after := now.get(key, {})).keys():
             rows = (check for keys, check in checks.items() if _is_among(key, keys))
             stricter = tuple(now.get(f"{key[:-4]}.deny", ())) if key.endswith(".ask") else ()
-            for place, how in next(rows, harmless)(Setting(key, before, after, stricter)):
+            for place, how in next(rows, harmless)(KeyValues(key, before, after, stricter)):
                 yield place, f"{quoted(key)} {how}"
 
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from guard.agents.agent import Agent, Plugin, Scope, Setup
+from guard.agents.agent import Agent, InstallScope, Plugin, Setup
 from guard.agents.client import UserFiles
 from guard.agents.command import COMMAND, OPTIONAL_COMMAND
 from guard.agents.hookfile import Entry, HookFile, HookFormat
@@ -25,7 +25,7 @@ def loosened_registrations(base: str, old: Sequence[Settings], new: Sequence[Set
         if not (setup := agent.setup):
             continue
         if isinstance(setup.format, Plugin):
-            yield from _plugin(agent, setup.format, f"{base}/{setup.files[Scope.PROJECT]}", old, new)
+            yield from _plugin(agent, setup.format, f"{base}/{setup.files[InstallScope.PROJECT]}", old, new)
             continue
         yield from _hooks(agent, *(_files(agent, setup.format, side, agent.client.hooks) for side in (old, new)))
         was, now = (_switches(agent, setup, setup.format, base, side) for side in (old, new))

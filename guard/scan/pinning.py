@@ -7,7 +7,7 @@ from guard.configs import fingerprint
 from guard.configs.launch import Launch
 from guard.configs.server import Server
 from guard.model import GuardError
-from guard.policy.pins import Definition, Pin, valid_json
+from guard.policy.pins import Pin, PinnedDefinition, valid_json
 from guard.scan import drift
 from guard.scan.listing import JsonObject, Kind, Listing, Offered
 from guard.scan.privacy import ServerSecrets
@@ -29,10 +29,10 @@ def pin_of(target: ScanTarget, listing: Listing) -> Pin:
     )
 
 
-def pinned(item: Offered, secrets: ServerSecrets) -> Definition:
+def pinned(item: Offered, secrets: ServerSecrets) -> PinnedDefinition:
     # As it will be read back, where NaN is null.
     definition = json.loads(valid_json(json.dumps(secrets.hide_in(drift.definition(item), unknown=False))))
-    return Definition(sha256=digest(item.name, definition), definition=definition)
+    return PinnedDefinition(sha256=digest(item.name, definition), definition=definition)
 
 
 def digest(name: str, definition: JsonObject) -> str:

@@ -3,7 +3,7 @@
 import pytest
 
 from guard.agents.registry import AGENTS
-from guard.agents.tools import Input, patched
+from guard.agents.tools import ToolInput, patched
 from guard.engine.decide import decide
 from guard.model import Delete, McpCall, Shell, Write
 from guard.project.locate import find_project
@@ -126,5 +126,5 @@ def test_nor_is_a_servers_tool(world, asks, content, declares):
 @pytest.mark.parametrize(("content", "declares"), [(PROSE, False), (HOOKED, True)])
 def test_nor_is_a_patch_that_moves_a_file_there(world, asks, content, declares):
     world.write("draft.md", content)
-    patch = Input(f"*** Update File: draft.md\n*** Move to: {AGENT}\n", str(world.project), str(world.home))
+    patch = ToolInput(f"*** Update File: draft.md\n*** Move to: {AGENT}\n", str(world.project), str(world.home))
     assert any(map(asks, patched(patch))) == declares

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from guard.agents import claude
-from guard.agents.agent import Scope
+from guard.agents.agent import InstallScope
 from guard.agents.command import COMMAND
 from guard.install.targets import TARGETS
 from tests.install.files import registration
@@ -19,20 +19,20 @@ APPROVED = {
 }
 
 
-def trust(world, agent, scope=Scope.PROJECT):
+def trust(world, agent, scope=InstallScope.PROJECT):
     project = str(world.project)
     if agent == "codex":
-        file = (world.home if scope is Scope.USER else world.project) / ".codex/hooks.json"
+        file = (world.home if scope is InstallScope.USER else world.project) / ".codex/hooks.json"
         approvals = (f'[hooks.state."{file}:{event}:0:0"]\ntrusted_hash = "{to}"\n' for event, to in APPROVED.items())
         world.write("../.codex/config.toml", f'[projects."{project}"]\ntrust_level = "trusted"\n{"".join(approvals)}')
     world.write("../.gemini/trustedFolders.json", {project: "TRUST_FOLDER"}) if agent == "gemini" else None
     world.write("../.copilot/config.json", {"trustedFolders": [project]}) if agent == "copilot" else None
 
 
-@pytest.mark.parametrize("scope", [Scope.PROJECT, Scope.USER])
+@pytest.mark.parametrize("scope", [InstallScope.PROJECT, InstallScope.USER])
 @pytest.mark.parametrize("agent", OTHERS)
 def test_an_agent_is_registered_proven_and_left_as_it_was(guard, world, files, doctor, agent, scope):
-    where = ["--user"] if scope is Scope.USER else []
+    where = ["--user"] if scope is InstallScope.USER else []
     assert guard("init", "--agent", agent.upper(), *where).code == 0
     written = files()
     name = ("" if where else "project/") + TARGETS[agent].setup.files[scope]

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from guard.agents.agent import Scope
+from guard.agents.agent import InstallScope
 from guard.agents.command import COMMAND, OPTIONAL_COMMAND
 from guard.cli import init
 from guard.install.targets import TARGETS
@@ -136,7 +136,7 @@ def test_a_link_and_a_mode_stay(guard, world):
 @pytest.mark.parametrize("content", [b"", b"\r\n", codecs.BOM_UTF8, b'{"hooks": null}'])
 @pytest.mark.parametrize("agent", ["cursor", "claude", "codex", "gemini", "copilot"])
 def test_a_blank_file_is_filled(guard, world, agent, content):
-    path = world.write(TARGETS[agent].setup.files[Scope.PROJECT], content)
+    path = world.write(TARGETS[agent].setup.files[InstallScope.PROJECT], content)
     assert guard("init", "--agent", agent).code == 0
     assert load(path) == registration(agent, COMMAND)
 

@@ -8,7 +8,7 @@ import pytest
 
 from guard.agents.command import managed_command, managed_program
 from guard.install import ownership
-from guard.install.managed import Machine
+from guard.install.managed import ManagedHost
 from guard.install.targets import TARGETS
 from tests.install.files import registration
 from tests.world import Answer
@@ -32,7 +32,7 @@ def staged(root):
 
 
 def hook_file(root, agent):
-    return Machine(root).hook_file(TARGETS[agent])
+    return ManagedHost(root).hook_file(TARGETS[agent])
 
 
 def problems(managed):
@@ -49,7 +49,7 @@ def test_every_agent_gets_hooks_that_name_the_program_and_the_policy_is_locked(m
     finally:
         os.umask(umask)
     for target in TARGETS.values():
-        assert Machine(root).commands(target) == [managed_command(f"{world.programs.resolve()}/guard-hook")]
+        assert ManagedHost(root).commands(target) == [managed_command(f"{world.programs.resolve()}/guard-hook")]
     assert json.loads(staged()[POLICY]).items() >= {"locked": True, "mode": "enforce"}.items()
     assert {path.stat().st_mode & 0o777 for path in root.rglob("*")} == {0o644, 0o755}
     assert not any(str(root).encode() in content for content in staged().values())
@@ -71,7 +71,7 @@ def test_the_command_passes_over_a_stub_and_fails_closed(managed, world, root, t
     (tmp_path / "a b").symlink_to(world.programs)
     world.write("../.local/bin/guard-hook", "#!/bin/sh\necho {}\n").chmod(0o755)
     managed("init", "--program", f"{tmp_path}/{folder}/guard-hook")
-    (command,) = Machine(root).commands(TARGETS["claude"])
+    (command,) = ManagedHost(root).commands(TARGETS["claude"])
     payload = json.dumps(world.payload("PreToolUse", tool_name="Bash", tool_input={"command": "git push -f"}))
     options = world.hook_options(PATH=f"{world.home}/.local/bin") | {"args": command}
     done = subprocess.run(**options, input=payload.encode(), capture_output=True)
@@ -110,7 +110,7 @@ def test_requirements_that_cannot_take_the_line_are_left_alone(managed, world, r
 def test_a_new_program_replaces_the_old_one(managed, root):
     managed("init", "--program", "/opt/old/bin/guard-hook")
     assert "is missing" in managed("init", "--program", "/opt/new/bin/guard-hook").err
-    assert {managed_program(c) for each in TARGETS.values() for c in Machine(root).commands(each)} == {
+    assert {managed_program(c) for each in TARGETS.values() for c in ManagedHost(root).commands(each)} == {
         "/opt/new/bin/guard-hook"
     }
 

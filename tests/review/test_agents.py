@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from guard.agents.agent import Plugin, Scope
+from guard.agents.agent import InstallScope, Plugin
 from guard.agents.command import COMMAND, OPTIONAL_COMMAND
 from guard.agents.registry import AGENTS
 
@@ -20,7 +20,7 @@ SETUPS = {agent.id: agent.setup for agent in AGENTS.values() if agent.setup}
 def registration(agent, command=COMMAND):
     form = SETUPS[agent].format
     text = form.text(command) if isinstance(form, Plugin) else json.dumps(form.whole(command), indent=2)
-    return {SETUPS[agent].files[Scope.PROJECT]: text}
+    return {SETUPS[agent].files[InstallScope.PROJECT]: text}
 
 
 @pytest.mark.parametrize("agent", SETUPS)
