@@ -55,7 +55,7 @@ class Stakes:
 
     def harms(self, deeds: Deeds) -> list[Harm]:
         """The command's harms, by what is at stake. The files that it would destroy join the call's effects."""
-        harms, call = list(deeds.harms), _git_call(deeds)
+        harms, call = deeds.harms, _git_call(deeds)
         discard = next((harm for harm in harms if harm.rule is RuleId.GIT_DISCARD), None) if harms else None
         if call is None or not (discard or takes_files(call)):
             self._pending.append(deeds)  # only a later discard makes it worth a look

@@ -252,8 +252,12 @@ class Policy:
 
     def lists_program(self, word: str) -> bool:
         """Whether any `shell` entry is about commands that start with `word`."""
+        return any(entries.may_find(word) for entries in self._command_lists)
+
+    @cached_property
+    def _command_lists(self) -> list[CommandList]:
         lists = ((layer.allow_commands, layer.ask_commands, layer.deny_commands) for layer in self.layers)
-        return any(entries.may_find(word) for own in lists for entries in own)
+        return [entries for own in lists for entries in own if entries]
 
     def on_command(self, words: Sequence[str], *spellings: Sequence[str]) -> Entries:
         """`shell` entries for one command. Its other `spellings` (no global options, say) can only stop it."""

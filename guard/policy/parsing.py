@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 from datetime import date
-from difflib import get_close_matches
 from functools import cache
 from typing import Annotated, TypeVar
 
@@ -109,6 +108,8 @@ def _describe(error: ErrorDetails, path: list[str | int]) -> str:
 
 
 def closest(word: str, known: Iterable[str], likeness: float = 0.6) -> str | None:
+    from difflib import get_close_matches  # only a mistake needs it
+
     by_lower = {each.lower(): each for each in known}
     return next((by_lower[close] for close in get_close_matches(word.lower()[:80], by_lower, 1, likeness)), None)
 

@@ -164,6 +164,9 @@ class CommandList:
     def _next(self) -> "Index[CommandList]":
         return Index(((word, CommandList(rest)) for word, rest in self._below.items()), single="")
 
+    def __bool__(self) -> bool:
+        return bool(self._ends or self._below)
+
     def may_find(self, first: str) -> bool:
         """Whether some entry could match words that start with this one."""
         return bool(self._ends) or any(self._next.find(first))
