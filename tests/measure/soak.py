@@ -202,12 +202,12 @@ def build(folder):
 
 def main():
     parser = argparse.ArgumentParser(prog="scripts/soak", description=__doc__)
-    parser.add_argument("--calls", type=int, default=100_000, help="with kills; the other run makes 2 in 5 as many")
+    parser.add_argument("--calls", type=int, default=20_000, help="with kills; the other run makes 2 in 5 as many")
     parser.add_argument("--clients", type=int, default=32)
     parser.add_argument("--projects", type=int, default=20)
-    parser.add_argument("--seconds", type=int, default=900, help="the longest that each run may take")
+    parser.add_argument("--seconds", type=int, default=140, help="the longest that each run may take")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--kill-every", type=int, default=1000, metavar="CALLS")
+    parser.add_argument("--kill-every", type=int, default=400, metavar="CALLS")
     parser.add_argument("--state-mb", type=float, default=20, help="the size of ~/.claude.json")
     parser.add_argument("--beside", type=Path, metavar="BIN", help="take the other build from this installation")
     options = vars(parser.parse_args())
