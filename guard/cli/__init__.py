@@ -3,12 +3,14 @@
 import os
 import sys
 from importlib import import_module
+from types import ModuleType
 from typing import Annotated
 
 import typer
 
 from guard import __version__
 from guard.cli.output import warn
+from guard.daemon.startup import compiling_on_demand
 from guard.model import GuardError
 
 COMMANDS = {
@@ -64,10 +66,15 @@ def _application(words: list[str]) -> typer.Typer:
     )
     wanted = next((word for word in words if not word.startswith("-")), None)
     for name, summary in COMMANDS.items():
-        module = import_module(f"guard.cli.{name}") if name == wanted else None
+        module = _imported(name) if name == wanted else None
         register = app.command(name, short_help=summary, context_settings=getattr(module, "SETTINGS", None))
         register(module.command if module else lambda: None)
     return app
+
+
+def _imported(command: str) -> ModuleType:
+    with compiling_on_demand():
+        return import_module(f"guard.cli.{command}")
 
 
 def _exit(code: int | None, **_: object) -> None:

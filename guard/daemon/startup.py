@@ -1,4 +1,4 @@
-"""The first call waits for the daemon's imports, so they leave out or put off what a verdict does not need."""
+"""The first call, and every command, waits for imports. So these leave out or put off what is seldom needed."""
 
 import dataclasses
 import inspect

@@ -3,7 +3,7 @@
 import re
 from typing import AnyStr, cast
 
-_compile = re.compile  # the daemon's start puts `lazy` in its place
+_compile = re.compile  # `compiling_on_demand` puts `lazy` in its place
 
 
 class _Lazy:
