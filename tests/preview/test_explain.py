@@ -40,7 +40,6 @@ def adopt(world, change, **policy):
         ("cat .env .env.local", "cat sub/.env"),
         ("chmod 777 x", "chmod 777 y"),
         ("rm -rf ~/.cache/pip ~/.cache/'u[v]'", "rm -rf ~/.cache/uv"),
-        ("rm -rf ~/.cache/pip/$NAME", "rm -rf ~/.cache"),
         ("find ~/logs -name '*.log' -delete", "find ~/logs -name '*.txt' -delete"),
         ("twine upload dist/*", "npm publish"),
         ("psql -c 'DELETE FROM t'", "psql -c 'DROP TABLE t'"),
@@ -51,6 +50,12 @@ def test_the_offered_line_lifts_the_verdict_and_little_else(world, project, comm
     adopt(world, match.change)
     assert explained(project, command).verdict == "allow"
     assert explained(project, still_stopped).verdict != "allow"
+
+
+def test_for_a_path_whose_end_is_unknown_the_offered_line_turns_a_deny_into_a_question(world, project):
+    [match] = explained(project, command := "rm -rf ~/.cache/pip/$NAME").matches
+    adopt(world, match.change)
+    assert [explained(project, each).verdict for each in (command, "rm -rf ~/.cache")] == ["ask", "deny"]
 
 
 @pytest.mark.parametrize("rule", RULES.values(), ids=lambda rule: rule.id)
