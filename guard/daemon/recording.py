@@ -25,7 +25,6 @@ from guard.journal.records import (
     VerdictRecord,
 )
 from guard.model import Action, Decision, Fetch, McpCall, Read, Shell, Verdict, WebSearch, Write
-from guard.policy.blocking import ignoring
 from guard.policy.values import ABSENT, arguments_at
 from guard.programs.mcp.names import destroys
 from guard.project.snapshot import Snapshot
@@ -148,7 +147,7 @@ def audit_record(snapshot: Snapshot) -> AuditRecord:
     findings = [
         LoggedFinding(rule=f.rule, severity=str(f.severity), server=f.server, file=f.file or "", message=f.message)
         for f in (*catalog.findings, *unapproved)
-        if not ignoring(snapshot.policy, f, today)
+        if not snapshot.policy.ignoring(f, today)
     ]
     return AuditRecord(
         findings=findings,

@@ -10,7 +10,6 @@ from guard.engine import credentials, protected
 from guard.engine.access import Target
 from guard.engine.disk import join
 from guard.engine.places import Places, Zone
-from guard.policy.entries import minds
 from guard.policy.layers import Policy
 from guard.programs.access import CHANGING, EXPOSING, Op
 from guard.reach import Budget, Entry, picks, walk
@@ -55,7 +54,7 @@ class Contents:
 
     def is_listed(self, op: Op, path: str, *, is_dir: bool) -> bool:
         self._budget.spend(_ENTRIES_COST)
-        return minds(self._policy, path, reading=op in EXPOSING, is_dir=is_dir)
+        return self._policy.minds(path, reading=op in EXPOSING, is_dir=is_dir)
 
     def below(self, target: Target) -> Iterator[str]:
         """What an access to a folder reaches."""

@@ -10,7 +10,6 @@ from guard.engine.disk import is_glob
 from guard.engine.judge import THIS_CALL, Actor, Judge, shown
 from guard.engine.rules import RULES
 from guard.model import KIB, MAX_PAYLOAD, MIB, Delete, GuardError, Read, RuleId, Verdict, Write
-from guard.policy.entries import on_read
 from guard.programs.access import Access, Op
 from guard.secrets import find_credential
 from guard.shell.command import Word
@@ -51,7 +50,7 @@ def _access(action: Read | Write | Delete) -> Access:
 
 
 def _judge_content(judge: Judge, target: Target) -> None:
-    rule, exempt = RULES[RuleId.FILES_SECRET], on_read(judge.policy, target.path).exempt
+    rule, exempt = RULES[RuleId.FILES_SECRET], judge.policy.on_read(target.path).exempt
     if (
         judge.policy.weigh(rule.id, rule.default, "", exempt=exempt, effect=target.effect, door=judge.door).would
         is Verdict.ALLOW

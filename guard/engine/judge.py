@@ -13,7 +13,6 @@ from guard.engine.rule import Rule
 from guard.engine.rules import RULES
 from guard.engine.targets import Resolver
 from guard.model import Caller, Match, RuleId, Verdict, Write
-from guard.policy.entries import on_read, on_write
 from guard.policy.layers import Layer, Policy
 from guard.programs.access import EXPOSING, Op
 from guard.programs.secrets import redact_command
@@ -116,9 +115,9 @@ class Judge:
         if target.zone is Zone.UNKNOWN:
             path = os.path.join(self.places.project.directory, path)
         is_dir = target.op is Op.MKDIR or os.path.isdir(path)
-        consult = on_read if target.op in EXPOSING else on_write
-        entries = consult(self.policy, path, is_dir=is_dir)
-        own = (*entries.exempt, *(consult(self.policy, target.real, is_dir=is_dir).exempt if target.real else ()))
+        consult = self.policy.on_read if target.op in EXPOSING else self.policy.on_write
+        entries = consult(path, is_dir=is_dir)
+        own = (*entries.exempt, *(consult(target.real, is_dir=is_dir).exempt if target.real else ()))
         lifted = {layer.path for layer in (*exempt, *own)}
         self.add_entries(match for match in entries.matches if match.file not in lifted)
         return own

@@ -8,7 +8,6 @@ from guard.effects import Door, ToolCall
 from guard.engine.rules import RULES
 from guard.engine.servers import candidates, is_pinned, label, server_matches
 from guard.model import Decision, Match, McpCall, RuleId, Verdict, refusal
-from guard.policy.entries import listed
 from guard.policy.layers import Layer
 from guard.policy.patterns import tool_key
 from guard.programs.mcp.deeds import Site, ToolDeeds
@@ -121,7 +120,7 @@ def _listed(call: McpCall, server: str | None, layer: Layer, snapshot: Snapshot)
         entry = None if call.server else entries.find_nameless(call.tool)
         if entry := entry or (entries.find(server, call.tool) if server else None):
             subject = "this server's resources" if call.resource else f"the tool {label(call.tool)}"
-            return listed(snapshot.policy, layer, f"{verdict}_tools", verdict, entry.text, subject)
+            return snapshot.policy.listed(layer, f"{verdict}_tools", verdict, entry.text, subject)
     return None
 
 

@@ -9,7 +9,6 @@ from itertools import chain
 from guard.configs.server import Server
 from guard.model import Match, McpCall, Verdict
 from guard.policy.admission import NOT_APPROVED, objection
-from guard.policy.blocking import blocking
 from guard.policy.layers import Layer
 from guard.policy.patterns import tool_key
 from guard.programs.mcp.entries import server_entry
@@ -55,7 +54,7 @@ def server_matches(call: McpCall, name: str, snapshot: Snapshot) -> Iterator[Mat
         reason = f"the server {label(name)} is now {label(changed[0])}, but was pinned as {label(pin.fingerprint)}."
         yield policy.default("mcp.pin", Verdict.DENY, f"{reason} Ask the user to review it and pin it again.")
     for finding in findings:
-        yield from blocking(policy, finding, today)
+        yield from policy.blocking(finding, today)
 
 
 def _objection(layer: Layer, name: str, declared: Sequence[Server], goes_by_name: bool, today: date) -> str | None:

@@ -14,8 +14,7 @@ from guard.engine.scripts import Leniency, ScriptReader
 from guard.engine.stakes import Stakes
 from guard.engine.undoing import judge_undos
 from guard.model import RuleId, Shell, Verdict
-from guard.policy.entries import Entries, on_command
-from guard.policy.layers import Layer, Policy
+from guard.policy.layers import Entries, Layer, Policy
 from guard.programs.access import EXPOSING, REMOVING, Access
 from guard.programs.deeds import Deeds
 from guard.programs.effects import Session, effects
@@ -164,7 +163,7 @@ def _first_words(commands: Collection[Command]) -> set[str]:
 
 def _entries(command: Command, policy: Policy) -> Entries:
     words = [word.text for word in command.words]
-    return on_command(policy, words, *_spellings(command.name or words[0], words[1:]))
+    return policy.on_command(words, *_spellings(command.name or words[0], words[1:]))
 
 
 def _spellings(name: str, args: list[str]) -> Iterator[list[str]]:

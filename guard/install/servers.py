@@ -12,7 +12,6 @@ from guard.install.changes import Change, Installer
 from guard.install.editor import Editor
 from guard.jsonc import Json
 from guard.model import Finding
-from guard.policy.blocking import blocking, ignoring
 from guard.policy.layers import Layer, Policy
 from guard.policy.patterns import wildcard_match
 from guard.policy.schema import PolicyFile, is_current, parse_as
@@ -52,8 +51,8 @@ def offers(catalog: Catalog, policy: Policy, today: date) -> Iterator[Offer]:
     for name, fingerprint in sorted({(server.name, server.fingerprint) for server in catalog.servers}):
         servers = [server for server in catalog.servers if (server.name, server.fingerprint) == (name, fingerprint)]
         findings = [finding for server in servers for finding in catalog.findings_for(server)]
-        blocked = any(match.would for finding in findings for match in blocking(policy, finding, today))
-        distinct = {(f.rule, f.message): f for f in findings if not ignoring(policy, f, today)}
+        blocked = any(match.would for finding in findings for match in policy.blocking(finding, today))
+        distinct = {(f.rule, f.message): f for f in findings if not policy.ignoring(f, today)}
         yield Offer(
             name,
             fingerprint,

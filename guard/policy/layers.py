@@ -1,18 +1,20 @@
 """Policy files combined: the strictest opinion wins, and loosening lifts only defaults and a file's own entries."""
 
 import hashlib
-from collections.abc import Collection, Mapping, Sequence
+import json
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 from itertools import chain
 from typing import Literal, get_args
 
 from guard.effects import Door, Effect, EffectKind
-from guard.model import Match, RuleId, Verdict
+from guard.model import Finding, Match, RuleId, Severity, Verdict
 from guard.policy.conditions import FILE_KINDS, Subject
 from guard.policy.patterns import CommandList, Index, PathList, ToolList
 from guard.policy.rules import Rules
-from guard.policy.schema import Masking, PolicyFile, ServerEntry, parse_as
+from guard.policy.schema import Masking, PolicyFile, ServerEntry, is_current, parse_as
 from guard.policy.values import MAYBE, YES
 from guard.text import printable, shorten
 
@@ -49,6 +51,15 @@ class Layer:
     def entries_for(self, server: str) -> Sequence[ServerEntry]:
         """An entry with the very name outranks a pattern, or `*` would undo every binding."""
         return self.servers.literal(server) or list(self.servers.find(server))
+
+
+@dataclass(frozen=True, slots=True)
+class Entries:
+    """What the policy's own entries say about one command or path."""
+
+    matches: tuple[Match, ...] = ()
+    exempt: tuple[Layer, ...] = ()
+    """The layers that exempt it from built-in rules; pass them to `Policy.weigh`."""
 
 
 @dataclass(frozen=True)
@@ -175,6 +186,14 @@ class Policy:
         lists = ((layer.deny_read, layer.deny_write, layer.ruled_read, layer.ruled_write) for layer in self.layers)
         return frozenset(name for each in chain(*lists) for text in each.patterns for name in text.lower().split("/"))
 
+    def minds(self, path: str, *, reading: bool, is_dir: bool) -> bool:
+        """Whether an entry or a team rule may stop a reading, or else a change, of the absolute `path`."""
+        return any(
+            self._find(layer, patterns, path, is_dir)
+            for layer in self.layers
+            for patterns in ((layer.deny_read, layer.ruled_read) if reading else (layer.deny_write, layer.ruled_write))
+        )
+
     def weigh(
         self,
         rule: RuleId,
@@ -231,10 +250,54 @@ class Policy:
         enforced = Verdict.ALLOW if self.observes(layer, rule) else verdict
         return Match(rule, enforced, verdict, reason, layer.path, change)
 
+    def lists_program(self, word: str) -> bool:
+        """Whether any `shell` entry is about commands that start with `word`."""
+        return any(entries.may_find(word) for entries in self._command_lists)
+
     @cached_property
     def _command_lists(self) -> list[CommandList]:
         lists = ((layer.allow_commands, layer.ask_commands, layer.deny_commands) for layer in self.layers)
         return [entries for own in lists for entries in own if entries]
+
+    def on_command(self, words: Sequence[str], *spellings: Sequence[str]) -> Entries:
+        """`shell` entries for one command. Its other `spellings` (no global options, say) can only stop it."""
+        exempt = tuple(layer for layer in self.looseners if layer.allow_commands.find(words))
+        matches = []
+        for layer in self.layers:
+            for verdict, entries in (Verdict.DENY, layer.deny_commands), (Verdict.ASK, layer.ask_commands):
+                if layer not in exempt and (text := next(filter(None, map(entries.find, (words, *spellings))), None)):
+                    matches.append(self.listed(layer, f"shell.{verdict}", verdict, text, "this command"))
+        return Entries(tuple(matches), exempt)
+
+    def on_read(self, path: str, *, is_dir: bool = False) -> Entries:
+        """`files` entries for reading the absolute `path`."""
+        exempt = tuple(layer for layer in self.looseners if self._find(layer, layer.allow_read, path, is_dir))
+        matches = (
+            self.listed(layer, "files.deny_read", Verdict.DENY, text, "reading this path")
+            for layer in self.layers
+            if layer not in exempt and (text := self._find(layer, layer.deny_read, path, is_dir))
+        )
+        return Entries(tuple(matches), exempt)
+
+    def on_write(self, path: str, *, is_dir: bool = False) -> Entries:
+        """`files` entries for changing or deleting the absolute `path`."""
+        matches = (
+            self.listed(layer, "files.deny_write", Verdict.DENY, text, "changing this path")
+            for layer in self.layers
+            if (text := self._find(layer, layer.deny_write, path, is_dir))
+        )
+        return Entries(tuple(matches))
+
+    def _find(self, layer: Layer, patterns: PathList, path: str, is_dir: bool) -> str | None:
+        return patterns.find(path, self.bases(layer), is_dir=is_dir, anywhere=layer.scope != "project")
+
+    def listed(self, layer: Layer, key: str, verdict: Verdict, text: str, subject: str) -> Match:
+        """The match for the entry `text` in the list `key`."""
+        quoted = json.dumps(text, ensure_ascii=False)
+        says = "forbids" if verdict is Verdict.DENY else "asks for the user's consent to"
+        instead = "Do without it, or ask the user to do it." if verdict is Verdict.DENY else "Say why it is needed."
+        reason = f"the entry {quoted} in {layer.path} {says} {subject}. {instead}"
+        return self.entry(layer, key, verdict, reason, f"remove {quoted} from {key}")
 
     def bases(self, layer: Layer) -> Sequence[str]:
         """What its path patterns are relative to: a project file's folder, and the same in each other work tree."""
@@ -244,6 +307,31 @@ class Policy:
             (root for root in self.roots if f"{layer.base}/".startswith(f"{root}/")), key=len, default=layer.base
         )
         return [root + layer.base[len(inside) :] for root in self.roots]
+
+    def ignoring(self, finding: Finding, today: date) -> tuple[Layer, ...]:
+        """The layers with a current `audit.ignore` entry for `finding`."""
+        return tuple(
+            layer
+            for layer in self.looseners_of(finding.rule)
+            for entry in layer.ignored.find(finding.server)
+            if entry.covers(finding) and is_current(entry.expires, today)
+        )
+
+    def blocking(self, finding: Finding, today: date) -> Iterator[Match]:
+        """A match for each opinion by which `finding` stops calls to its server."""
+        reason = printable(
+            f'server "{finding.server}" in {finding.file}: {finding.message.rstrip(".")}. {finding.remedy}'
+        )
+        ignore = json.dumps({"rule": finding.rule, "server": finding.server, "reason": "…"}, ensure_ascii=False)
+        change = f'"audit": {{"ignore": [{ignore}]}}'
+        waivers = self.ignoring(finding, today)
+        levels = {layer: level for layer in self.layers if (level := layer.file.audit.block_on)}
+        for layer, level in levels.items():
+            if level != "never" and finding.severity >= Severity[level.upper()] and layer not in waivers:
+                yield self.entry(layer, finding.rule, Verdict.DENY, reason, change)
+        lifted = waivers or any(levels.get(layer) == "never" for layer in self.looseners_of(finding.rule))
+        if finding.severity is Severity.HIGH and not lifted:
+            yield self.default(finding.rule, Verdict.DENY, reason, change)
 
 
 def as_advice(reason: str) -> str:

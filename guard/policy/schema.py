@@ -37,7 +37,7 @@ def _program(text: str) -> str:
     return text.rpartition("/")[2].lower() or text
 
 
-Texts = tuple[Entry, ...]
+Entries = tuple[Entry, ...]
 Commands = tuple[Words, ...]
 Patterns = tuple[Pattern, ...]
 Program = Annotated[Entry, AfterValidator(_program)]
@@ -93,13 +93,13 @@ class AuditSettings(Section):
     block_on: Annotated[Literal["low", "medium", "high", "never"], AnyCase] | None = None
     """Calls to a server with a finding of this severity are denied. The default is `high`."""
     ignore: tuple[Ignore, ...] = ()
-    trusted_domains: Texts | None = None
+    trusted_domains: Entries | None = None
     """Remote servers outside these domains and their subdomains are reported as MCP014."""
 
 
 class LogSettings(Section):
     commands: Annotated[Literal["redacted", "hash"], AnyCase] | None = None
-    args: Texts = ()
+    args: Entries = ()
     """The MCP arguments to keep in the log, by name or dotted path."""
 
 
@@ -132,10 +132,10 @@ class PolicyFile(Section):
     locked: _Lock = False
     """In a system or user file: ignore all loosening by project files, or only that of the rules listed."""
     allow_servers: tuple[_Server, ...] | None = None
-    allow_tools: Texts = ()
+    allow_tools: Entries = ()
     """`tool` or `server:tool`, with `*` and `?`. A server named here is limited to the tools listed for it."""
-    ask_tools: Texts = ()
-    deny_tools: Texts = ()
+    ask_tools: Entries = ()
+    deny_tools: Entries = ()
     rules: Rules = Field(default_factory=dict)
     """Your own rules, whose ids start with `team.`, and verdicts, exceptions and reasons for built-in ones."""
     shell: ShellEntries = ShellEntries.model_construct()

@@ -7,8 +7,7 @@ from typing import TypeVar
 
 from guard.audit.quoting import quoted, quoted_command
 from guard.model import Finding, Verdict
-from guard.policy.entries import Entries, on_command, on_read, on_write
-from guard.policy.layers import Layer, Policy
+from guard.policy.layers import Entries, Layer, Policy
 from guard.policy.schema import ServerEntry
 from guard.programs.mcp.names import destroys
 from guard.review.covering import ANY, commands, instances, outlasts, paths
@@ -21,9 +20,11 @@ def loosened_entries(stacks: Stacks) -> Iterator[Finding]:
     def files(entry: str, layer: Layer) -> Iterator[str]:
         return paths(entry, layer.base or "", stacks.home)
 
-    yield from _compared(stacks, "shell.deny shell.ask shell.allow", lambda entry, _: commands(entry), on_command)
-    yield from _compared(stacks, "files.deny_read files.allow_read", files, on_read)
-    yield from _compared(stacks, "files.deny_write", files, on_write)
+    yield from _compared(
+        stacks, "shell.deny shell.ask shell.allow", lambda entry, _: commands(entry), Policy.on_command
+    )
+    yield from _compared(stacks, "files.deny_read files.allow_read", files, Policy.on_read)
+    yield from _compared(stacks, "files.deny_write", files, Policy.on_write)
     yield from _compared(stacks, "deny_tools ask_tools", lambda entry, _: _tools(entry), _on_tool)
     yield from _limited_tools(stacks)
     yield from _servers(stacks)

@@ -9,8 +9,6 @@ from pathspec import GitIgnoreSpec
 
 from guard.effects import Push, Unknown
 from guard.model import Finding, RuleId, Severity, Verdict
-from guard.policy.blocking import blocking, ignoring
-from guard.policy.entries import on_command, on_read
 from guard.policy.layers import Layer, Policy
 from guard.policy.patterns import Index, PathList, Sieve
 
@@ -67,7 +65,7 @@ def policy(user, project):
 )
 def test_the_strictest_opinion_wins_and_loosening_stays_at_home(user, project, verdict, would):
     layered = policy(user, project)
-    match = layered.weigh(RuleId.GIT_FORCE_PUSH, Verdict.DENY, "", exempt=on_command(layered, PUSH).exempt)
+    match = layered.weigh(RuleId.GIT_FORCE_PUSH, Verdict.DENY, "", exempt=layered.on_command(PUSH).exempt)
     assert (str(match.verdict), str(match.would)) == (verdict, would)
 
 
@@ -84,7 +82,7 @@ def test_the_strictest_opinion_wins_and_loosening_stays_at_home(user, project, v
     ],
 )
 def test_shell_entries_are_word_prefixes(user, project, verdicts):
-    assert [str(match.verdict) for match in on_command(policy(user, project), PUSH).matches] == verdicts
+    assert [str(match.verdict) for match in policy(user, project).on_command(PUSH).matches] == verdicts
 
 
 @pytest.mark.parametrize(
@@ -105,11 +103,11 @@ def test_shell_entries_are_word_prefixes(user, project, verdicts):
     ],
 )
 def test_file_entries_are_gitignore_patterns(patterns, path, denied):
-    assert bool(on_read(policy({}, {"files": {"deny_read": patterns}}), path).matches) == denied
+    assert bool(policy({}, {"files": {"deny_read": patterns}}).on_read(path).matches) == denied
 
 
 def test_a_users_pattern_holds_outside_the_project_too():
-    assert on_read(policy({"files": {"deny_read": ["*.kdbx"]}}, {}), "/h/Documents/a.kdbx").matches
+    assert policy({"files": {"deny_read": ["*.kdbx"]}}, {}).on_read("/h/Documents/a.kdbx").matches
 
 
 IGNORE = {"audit": {"ignore": [{"rule": "mcp004", "server": "d*", "expires": "2027-01-31"}]}}
@@ -131,7 +129,7 @@ IGNORE = {"audit": {"ignore": [{"rule": "mcp004", "server": "d*", "expires": "20
 )
 def test_a_finding_blocks_unless_every_opinion_lets_it_be(user, project, severity, day, blocks):
     finding = Finding("MCP004", severity, "db", "runs a script", "Do not.")
-    assert any(blocking(policy(user, project), finding, date(2027, day, 28))) == blocks
+    assert any(policy(user, project).blocking(finding, date(2027, day, 28))) == blocks
 
 
 @SEEDED
@@ -199,7 +197,7 @@ def test_settings_combine_like_rules(user, project, name, value):
 def test_a_scan_finding_is_waived_by_rule_server_and_tool(tool, ignored):
     waiving = policy({}, {"audit": {"ignore": [{"rule": "Call.Write", "server": "git", "tool": "git_re*"}]}})
     finding = Finding("call.write", Severity.HIGH, "git", "", "", tool=tool)
-    assert bool(ignoring(waiving, finding, date.today())) == ignored
+    assert bool(waiving.ignoring(finding, date.today())) == ignored
 
 
 MINE = {"unless": {"branch": "me/*"}}
