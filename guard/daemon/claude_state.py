@@ -61,7 +61,7 @@ class ClaudeState:
         while _is_being_written(self.path) and time.monotonic() < deadline:
             time.sleep(0.005)
         started = time.monotonic()
-        seen = between_saves([self.path], self._version.seen.present if self._version else set())
+        seen = between_saves([self.path], self._version.seen if self._version else Observation(()))
         config = read_config(self._place, tree=_Excerpts())
         if not config and seen.present and not seen.holds():
             return

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Sequence, Set
+from collections.abc import Sequence
 
 from guard.model import MAX_PAYLOAD, GuardError
 from guard.text import read_bytes
@@ -64,21 +64,29 @@ class Observation:
     def present(self) -> set[str]:
         return {path for path, seen in zip(self.paths, self.stamps, strict=True) if seen}
 
+    @property
+    def filled(self) -> set[str]:
+        return {path for path, seen in zip(self.paths, self.stamps, strict=True) if seen and seen[1]}
 
-def between_saves(paths: Sequence[str], expected: Set[str] | None) -> Observation:
+
+def between_saves(paths: Sequence[str], earlier: Observation | None) -> Observation:
     """The files at a moment when none is emptied or moved away by a save, or when that has lasted too long to be one.
 
-    `expected` are those that were there last time. Where that is not known, only its folder shows that a file has gone.
+    Without an `earlier` look, only its folder shows that a file has gone.
     """
-    started = time.monotonic_ns()
+    started, filled = time.monotonic_ns(), earlier.filled if earlier else set()
     while True:
         waited, seen, now = time.monotonic_ns() - started, Observation(paths), time.time_ns()
-        emptied = any(one and one[0] and not one[1] and abs(now - one[3]) < SAVE_NS for one in seen.stamps)
-        if expected is None:
+        # While ext4 truncates a file, it shows the new size with the old time.
+        emptied = any(
+            one and one[0] and not one[1] and (path in filled or abs(now - one[3]) < SAVE_NS)
+            for path, one in zip(paths, seen.stamps, strict=True)
+        )
+        if earlier is None:
             missing = set(paths) - seen.present
             gone = waited < PAUSE_NS and any(abs(now - _folder_changed(path)) < PAUSE_NS for path in missing)
         else:
-            gone = bool((expected & set(paths)) - seen.present)
+            gone = bool((earlier.present & set(paths)) - seen.present)
         if waited > SAVE_NS or not (emptied or gone):
             return seen
         time.sleep(0.005)

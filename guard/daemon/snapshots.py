@@ -141,12 +141,12 @@ def _is_fresh(files: Observation) -> bool:
 def _settled(paths: Sequence[str], earlier: _Loaded | None, read: Callable[[Observation], _Loaded | None]) -> _Loaded:
     """A reading that no save has cut into. `read` gives None if what it saw may be half written."""
     deadline = time.monotonic() + PATIENCE_SECONDS
-    expected = earlier.files.present if earlier else None
+    before = earlier.files if earlier else None
     while True:
-        files = between_saves(paths, expected)
+        files = between_saves(paths, before)
         if (loaded := read(files)) and files.holds():
             return loaded
         if time.monotonic() > deadline:
             raise GuardError("a policy or an MCP config kept changing while it was read; try again")
-        expected = files.present
+        before = files
         time.sleep(0.005)
