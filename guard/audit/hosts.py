@@ -42,7 +42,6 @@ _ISSUERS = (
     _Issuer("ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN CLAUDE_CODE_OAUTH_TOKEN", "anthropic.com claude.com claude.ai"),
     _Issuer("OPENAI_API_KEY", "openai.com"),
     _Issuer("GOOGLE_API_KEY GEMINI_API_KEY", "googleapis.com google.com"),
-    _Issuer("NPM_TOKEN", "npmjs.com", self_hosted=True),
     _Issuer(
         "GITHUB_TOKEN GH_TOKEN GITHUB_PAT GITHUB_PERSONAL_ACCESS_TOKEN",
         "github.com githubcopilot.com ghe.com",

@@ -47,7 +47,7 @@ _FURTHER = {
     "Buildkite token": r"bk(?:ua|ct|aa)_[A-Za-z0-9]{40,}",
     "CircleCI token": r"CCI(?:PAT|PRJ)_[A-Za-z0-9]{20,}_[0-9a-f]{40}",
     "Cloudflare token": r"cf(?:k|ut|at)_[A-Za-z0-9]{40,}",
-    "crates.io token": r"cio[A-Za-z0-9]{32}\b",
+    "Cargo token": r"cio[A-Za-z0-9]{32}\b",
     "Databricks token": r"dapi[0-9a-f]{32}(?:-\d)?\b",
     "DigitalOcean token": r"do[or]_v1_[0-9a-f]{64}",
     "Discord webhook": r"discord(?:app)?\.com/api/webhooks/\d+/[\w-]{60,}",

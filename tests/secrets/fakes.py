@@ -44,7 +44,7 @@ def _tokens():
         "Buildkite token": ["bkua_" + h(40)],
         "CircleCI token": ["CCIPAT_" + g(22) + "_" + h(40)],
         "Cloudflare token": ["cfut_" + g(48)],
-        "crates.io token": ["cio" + g(32)],
+        "Cargo token": ["cio" + g(32)],
         "Databricks token": ["dapi" + h(32)],
         "DigitalOcean token": ["doo_v1_" + h(64)],
         "Discord webhook": ["discord.com/api/webhooks/80351110224678912/" + g(68)],
