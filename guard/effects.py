@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum, auto
-from functools import cached_property
 from itertools import chain
 from typing import ClassVar, Literal
 
-from guard.frozen import frozen
+from guard.frozen import frozen, lazy
 
 EffectKind = Literal["read", "write", "delete", "run", "request", "push", "sql", "install", "call"]
 Statement = Literal["select", "insert", "update", "delete", "ddl", "grant", "other"]
@@ -135,11 +134,11 @@ class Effects:
         """`scripted` lists those that come from a `package.json` script, by the time that `others` has given them."""
         self.door, self.files, self._others, self._scripted = door, files, others, scripted
 
-    @cached_property
+    @lazy
     def _all(self) -> Counter[Effect]:
         return Counter([*self._others(), *self.files])
 
-    @cached_property
+    @lazy
     def only_scripted(self) -> frozenset[Effect]:
         """Such a script is the project's own way to do a thing, so a rule asks about these at most."""
         counts = self._all

@@ -1,8 +1,8 @@
-"""The decorator for the values that every call makes, some by the thousand."""
+"""Decorators for the values that every call makes, some by the thousand."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TypeVar, dataclass_transform
+from typing import TYPE_CHECKING, TypeVar, dataclass_transform
 
 _T = TypeVar("_T")
 
@@ -11,3 +11,23 @@ _T = TypeVar("_T")
 def frozen(*, eq: bool = True) -> Callable[[type[_T]], type[_T]]:
     """A dataclass that the type checker keeps from changing. One that checks at run time is far slower to make."""
     return dataclass(slots=True, eq=eq, unsafe_hash=eq)
+
+
+if TYPE_CHECKING:
+    from functools import cached_property as lazy
+else:
+
+    class lazy:
+        """As `cached_property`. In Python 3.11 that has one lock for all objects, so a slow call holds up the rest."""
+
+        def __init__(self, compute: Callable[[object], object]) -> None:
+            self._compute, self._name = compute, compute.__name__
+
+        def __get__(self, instance: object, owner: type) -> object:
+            if instance is None:
+                return self
+            value = instance.__dict__[self._name] = self._compute(instance)
+            return value
+
+
+__all__ = ["frozen", "lazy"]

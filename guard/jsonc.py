@@ -4,10 +4,10 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import TypeAlias, cast
 
+from guard.frozen import lazy
 from guard.model import GuardError
 from guard.text import decode
 
@@ -53,7 +53,7 @@ class Document:
     def _line_at(self, offset: int) -> int:
         return self.text.count("\n", 0, offset) + 1
 
-    @cached_property
+    @lazy
     def _offsets(self) -> dict[KeyPath, int]:
         return dict(self._members())
 

@@ -149,6 +149,8 @@ class Caller:
     """The agent can type into a program that it has started, and no hook sees that."""
     daemon: int = field(default_factory=os.getpid)
     """The process that judges, which the call must not kill."""
+    wants_advice: bool = True
+    """Each match's `change` is wanted. An agent is never shown one, and working it out may take a look at the disk."""
 
 
 Action = Shell | Read | Write | Delete | McpCall | Fetch | WebSearch
@@ -173,6 +175,10 @@ class Match:
     change: str = ""
     """The policy line that would change the verdict, for a person."""
 
+    @property
+    def strictness(self) -> tuple[Verdict, Verdict]:
+        return self.verdict, self.would
+
 
 @dataclass(frozen=True, slots=True)
 class Decision:
@@ -182,7 +188,7 @@ class Decision:
     @property
     def decisive(self) -> Match | None:
         """The first of the strictest matches."""
-        return max(self.matches, key=lambda match: (match.verdict, match.would), default=None)
+        return max(self.matches, key=lambda match: match.strictness, default=None)
 
     @property
     def verdict(self) -> Verdict:
@@ -193,9 +199,13 @@ class Decision:
         return max(match.would for match in self.matches) if self.matches else Verdict.ALLOW
 
     @property
+    def strictness(self) -> tuple[Verdict, Verdict]:
+        return self.verdict, self.would
+
+    @property
     def rules(self) -> list[str]:
         """The ids that matched, strictest first."""
-        ranked = sorted(self.matches, key=lambda match: (-match.verdict, -match.would))
+        ranked = sorted(self.matches, key=lambda match: match.strictness, reverse=True)
         return list(dict.fromkeys(str(match.rule) for match in ranked))
 
     @property

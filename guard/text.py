@@ -24,8 +24,10 @@ def read_bytes(path: str | Path, limit: int) -> bytes | None:
             raise GuardError(f"{path}: is not a regular file")
         if status.st_size > limit:
             raise GuardError(f"{path}: is larger than the limit of {limit // MIB} MiB")
-        with open(descriptor, "rb", buffering=0, closefd=False) as file:
-            return file.readall()
+        if len(data := os.read(descriptor, status.st_size + 1)) == status.st_size:
+            return data
+        with open(descriptor, "rb", buffering=0, closefd=False) as file:  # it has grown, or its size says nothing
+            return data + file.readall()
     finally:
         os.close(descriptor)
 

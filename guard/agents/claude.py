@@ -14,7 +14,7 @@ from guard.agents.hookfile import Flaw, HookFile, HookFormat, Types, group_fault
 from guard.agents.names import renamed
 from guard.agents.tools import Tool, ToolInput
 from guard.jsonc import Json, strings, table, value_at
-from guard.model import Action, Caller, Fetch, Read, Shell, Verdict, Write
+from guard.model import Action, Fetch, Read, Shell, Verdict, Write
 
 SETTINGS, LOCAL_SETTINGS = ".claude/settings.json", ".claude/settings.local.json"
 _MANAGED_SETTINGS, _DROP_INS = "managed-settings.json", "managed-settings.d/*.json"
@@ -82,7 +82,7 @@ def read(fields: Fields, origin: Origin) -> Event:
     tool = _tool(payload.required_tool(), fields.get("mcp_server")) if dialect.names_tool(payload, phase) else None
     tool, arguments = (_SETTINGS_FILE, fields) if phase is Phase.SETTINGS else (tool, payload.tool_input)
     # What a skill's command or a monitor prints reaches the model as part of a prompt.
-    caller = Caller("claude", origin.env, masks=hook != SKILL_COMMAND and payload.tool_name != "Monitor")
+    caller = origin.caller("claude", masks=hook != SKILL_COMMAND and payload.tool_name != "Monitor")
     directory, given = start.absolute(origin.claude_project or cwd), ToolInput(arguments, cwd, origin.home)
     result = Result(payload.tool_response, replaceable=True)
     asking = Asking.RUNS if hook == SKILL_COMMAND else Asking.PROMPTS  # there, an ask blocks and prompts nobody

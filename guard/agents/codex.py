@@ -30,7 +30,6 @@ from guard.agents.event import Asking, Event, Fields, Origin, Phase, Result
 from guard.agents.hookfile import Flaw, HookEntry, HookFile, HookFormat, Types, group_faults, quoted, type_faults
 from guard.agents.tools import Tool, ToolInput
 from guard.jsonc import Json, table, value_at
-from guard.model import Caller
 
 _HOOKS, _CONFIG = ".codex/hooks.json", ".codex/config.toml"
 _MANAGED = "/etc/codex/"
@@ -66,7 +65,7 @@ def _read(fields: Fields, origin: Origin) -> Event:
     start = ToolInput(None, origin.cwd or origin.home, origin.home)
     given = ToolInput(payload.tool_input, start.absolute(payload.cwd), origin.home)
     tool = _tool(payload.required_tool()) if dialect.names_tool(payload, phase) else None
-    caller, result = Caller("codex", origin.env, unseen_input=True), Result(payload.tool_response, replaceable=True)
+    caller, result = origin.caller("codex", unseen_input=True), Result(payload.tool_response, replaceable=True)
     # The payload's folder is the one that the model chose for this call. The hook runs in the session's.
     directory = origin.cwd or given.cwd
     return dialect.event_of(payload, phase, caller, directory, tool, given, result, asking=Asking.RUNS)

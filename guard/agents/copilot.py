@@ -26,7 +26,7 @@ from guard.agents.hookfile import Flaw, HookFile, HookFormat, entries, type_faul
 from guard.agents.names import renamed
 from guard.agents.tools import Tool, ToolInput
 from guard.jsonc import Json, strings, table, value_at
-from guard.model import Action, Caller, Read, Shell, Verdict
+from guard.model import Action, Read, Shell, Verdict
 
 PATH_KEYS = ("path", "filePath", "file_path")
 _REGISTERED = ("PreToolUse", "SessionStart", "PostToolUse", "PostToolUseFailure")
@@ -98,7 +98,7 @@ def read_as(agent: str, known: Mapping[str, Tool], fields: Fields, origin: Origi
     )
     text = value_at(fields, "tool_result", "text_result_for_llm")
     result = Result(payload.tool_response, replaceable=False) if text is None else Result(text, replaceable=True)
-    caller = Caller(agent, origin.env, masks=agent == "copilot")
+    caller = origin.caller(agent, masks=agent == "copilot")
     event = dialect.event_of(payload, phase, caller, start.absolute(origin.claude_project or cwd), tool, given, result)
     return replace(event, names_cwd=False)
 

@@ -40,7 +40,7 @@ from guard.agents.event import (
 from guard.agents.hookfile import HookFile, HookFormat, Types, entries, quoted, type_faults
 from guard.agents.tools import Tool, ToolInput
 from guard.jsonc import Json, strings, table, value_at
-from guard.model import Caller, Delete, Outcome, Read, Verdict, WebSearch
+from guard.model import Delete, Outcome, Read, Verdict, WebSearch
 
 HOOKS, ENVIRONMENT = ".cursor/hooks.json", ".cursor/environment.json"
 _WEB_TOOLS = "^(Fetch|WebFetch|WebSearch)$"
@@ -106,7 +106,7 @@ def _read(fields: Fields, origin: Origin) -> Event:
     use = _use(payload, ToolInput(fields, directory, origin.home)) if phase in (Phase.GATE, Phase.RESULT) else None
     is_mcp = hook.endswith("MCPExecution") or (payload.tool_name or "").startswith("MCP:")
     return Event(
-        Caller("cursor", origin.env, masks=is_mcp, unseen_input=True),
+        origin.caller("cursor", masks=is_mcp, unseen_input=True),
         hook,
         phase if use or phase in (Phase.SESSION, Phase.RESULT) else Phase.OTHER,
         directory,

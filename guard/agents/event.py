@@ -43,6 +43,9 @@ class Origin:
     cursor_project: str = ""
     env: Mapping[str, str] = field(default_factory=dict)
 
+    def caller(self, agent: str, *, masks: bool = True, unseen_input: bool = False) -> Caller:
+        return Caller(agent, self.env, masks, unseen_input, wants_advice=False)
+
 
 @frozen()
 class Use:

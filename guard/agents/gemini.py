@@ -15,7 +15,7 @@ from guard.agents.event import Asking, Event, Fields, Origin, Phase, Reply, Resu
 from guard.agents.hookfile import Flaw, HookFile, HookFormat, type_faults
 from guard.agents.tools import Tool, ToolInput
 from guard.jsonc import Json, strings, table, value_at
-from guard.model import Action, Caller, McpCall, Outcome, Read, Verdict
+from guard.model import Action, McpCall, Outcome, Read, Verdict
 
 _SETTINGS = ".gemini/settings.json"
 _SYSTEM_SETTINGS = system_data("gemini-cli", "GeminiCli", "settings.json")
@@ -94,7 +94,7 @@ def _read(fields: Fields, origin: Origin) -> Event:
     error = value_at(payload.tool_response, "error", "message")
     result = Result([value_at(payload.tool_response, "llmContent"), error], replaceable=True)
     outcome: Outcome = "error" if error else "ok"
-    caller = Caller("gemini", origin.env)
+    caller = origin.caller("gemini")
     return dialect.event_of(payload, phase, caller, cwd, tool, given, result, asking=Asking.RUNS, outcome=outcome)
 
 

@@ -13,7 +13,7 @@ from guard.agents.hookfile import Flaw, HookFile
 from guard.agents.names import renamed
 from guard.agents.tools import Tool, ToolInput
 from guard.jsonc import Json, strings, table, value_at
-from guard.model import Caller, McpCall, Outcome, Verdict
+from guard.model import McpCall, Outcome, Verdict
 
 _BEFORE = "tool.execute.before"
 _PHASES = {_BEFORE: Phase.GATE, "tool.execute.after": Phase.RESULT}
@@ -45,7 +45,7 @@ def _read(fields: Fields, origin: Origin) -> Event:
     tool = _tool(payload.required_tool(), fields.get("servers"))
     result = Result({key: output[key] for key in _SHOWN if key in output}, replaceable=True)
     outcome: Outcome = "error" if value_at(output, "metadata", "exit") else "ok"
-    caller = Caller("opencode", origin.env)
+    caller = origin.caller("opencode")
     return dialect.event_of(payload, phase, caller, cwd, tool, given, result, asking=Asking.RUNS, outcome=outcome)
 
 

@@ -5,7 +5,6 @@ import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import re2
 
@@ -18,6 +17,7 @@ from guard.configs.endpoint import is_web_url
 from guard.configs.reader import Config, read_config
 from guard.configs.server import Server
 from guard.configs.variables import HOME, REFERENCE, WORKSPACE, name_of
+from guard.frozen import lazy
 from guard.model import Finding
 from guard.policy.layers import Policy
 from guard.programs.starts import is_shell, program_name
@@ -38,11 +38,11 @@ class Catalog:
     approvals: Sequence[Finding] = ()
     problems: Sequence[tuple[Place, str]] = ()
 
-    @cached_property
+    @lazy
     def servers(self) -> tuple[Server, ...]:
         return tuple(server for server, _ in self.audited)
 
-    @cached_property
+    @lazy
     def findings(self) -> tuple[Finding, ...]:
         """Without MCP005, and before `audit.ignore`."""
         return (*(finding for _, findings in self.audited for finding in findings), *self.approvals)
@@ -77,7 +77,7 @@ class Catalog:
         known = self.findings_for(configured) if configured else ()
         return server, [*findings, *(finding for finding in known if finding.rule in ("MCP001", "MCP011"))]
 
-    @cached_property
+    @lazy
     def _by_name(self) -> Mapping[tuple[str, str], Server]:
         found: dict[tuple[str, str], Server] = {}
         for server in (*self.servers, _BUILT_IN):
@@ -87,7 +87,7 @@ class Catalog:
             found.setdefault((client, renamed(name)), server)
         return found
 
-    @cached_property
+    @lazy
     def _by_server(self) -> Mapping[Server, Sequence[Finding]]:
         def approvals(server: Server) -> Iterator[Finding]:
             if server.client == "claude" and server.scope == "project":
@@ -100,6 +100,13 @@ class Catalog:
 def catalog_files(home: str, folders: Sequence[str]) -> tuple[str, ...]:
     """Every path, existing or not, that decides what one of the `AGENTS` would start."""
     return tuple(place.path for place in _places(home, folders))
+
+
+def files_of_others(client: str, catalog: Catalog, folders: Sequence[str]) -> set[str]:
+    """Those that cannot bear on a call of `client`. Where agents share a server, its findings rest on all of theirs."""
+    sharing = {client}.union(*(server.readers for server in catalog.servers if client in server.readers))
+    places = _places(catalog.home, folders)
+    return {place.path for place in places} - {place.path for place in places if sharing & {*place.readers}}
 
 
 def load_catalog(

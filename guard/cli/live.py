@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cached_property
 from pathlib import Path
 from typing import Annotated
 
@@ -16,6 +15,7 @@ from guard.audit.formats import FailOn, Report, ReportFormat, render
 from guard.audit.waivers import sift
 from guard.cli.output import console, in_color, warn
 from guard.findings.scan import RULES
+from guard.frozen import lazy
 from guard.model import Finding, GuardError
 from guard.policy.layers import Policy
 from guard.policy.pins import valid_json
@@ -63,12 +63,12 @@ class Choice:
     env: list[str] | None
     header: list[str] | None
 
-    @cached_property
+    @lazy
     def names(self) -> list[str]:
         words = self.words or []
         return list(dict.fromkeys(words[: len(words) - len(self._command)]))
 
-    @cached_property
+    @lazy
     def declared(self) -> DeclaredServers:
         return DeclaredServers.load(current_project(), self.config, self.client)
 
@@ -99,12 +99,12 @@ class Choice:
                 errors.append(str(error))
         return found, errors
 
-    @cached_property
+    @lazy
     def _command(self) -> list[str]:
         """The option parser drops `--`, and with it the difference between a name and a command."""
         return sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else []
 
-    @cached_property
+    @lazy
     def _extras(self) -> Extras:
         env, headers = {}, {}
         for name, equals, value in (entry.partition("=") for entry in self.env or ()):

@@ -9,8 +9,8 @@ from guard import __version__, state
 from guard.cli.output import Format, FormatOption, print_json
 from guard.daemon import control
 from guard.model import GuardError
-from guard.policy.lookup import load_layers, policy_sources
 from guard.project.locate import Project, current_project
+from guard.project.policies import load_policy
 from guard.text import printable
 from guard.undo.store import Store
 
@@ -51,7 +51,7 @@ def command(format: FormatOption = Format.TEXT) -> int:
 
 def _policy_problem(project: Project) -> str | None:
     try:
-        load_layers(policy_sources(project.home, project.policy_folders), project.home)
+        load_policy(project)
     except GuardError as error:
         return str(error)
     return None

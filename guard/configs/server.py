@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import chain
 
 from guard.configs import fingerprint
@@ -12,6 +11,7 @@ from guard.configs.document import leaves
 from guard.configs.endpoint import Endpoint, parse_endpoint
 from guard.configs.launch import Launch, unwrap, unwrap_configured, unwrap_line
 from guard.findings import Defect
+from guard.frozen import lazy
 from guard.jsonc import Json, KeyPath
 from guard.model import Finding
 
@@ -78,7 +78,7 @@ class Server:
         rule, line = flaw.rule, self.line_of(flaw.subject)
         return Finding(rule.id, flaw.severity or rule.severity, self.name, flaw.message, rule.remedy, self.file, line)
 
-    @cached_property
+    @lazy
     def launch(self) -> Launch | None:
         if not self.command:
             return None
@@ -86,19 +86,19 @@ class Server:
         is_file = " " in self.command and self.base and os.path.lexists(os.path.join(self.base, self.command))
         return (unwrap if is_file else unwrap_configured)(self.command, self.args)
 
-    @cached_property
+    @lazy
     def launches(self) -> tuple[Launch, ...]:
         """Everything that the client would run for this server, outermost first."""
         starts = self.launch, unwrap_line(self.helper) if self.helper else None
         return tuple(step for start in starts if start for step in start.chain())
 
-    @cached_property
+    @lazy
     def endpoints(self) -> tuple[Endpoint, ...]:
         """The server's URL, or those that its command relays to."""
         urls = self.url, *(url for launch in self.launches for url in launch.urls)
         return tuple(filter(None, (parse_endpoint(url) for url in urls if url)))
 
-    @cached_property
+    @lazy
     def fingerprint(self) -> str:
         parts = []
         if self.launch:

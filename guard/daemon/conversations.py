@@ -1,6 +1,6 @@
 """Keeps each conversation's history for rules with `after`: one small file each, which only ever grows by lines.
 
-Nothing is cached, so a restart loses nothing and two builds can share the files.
+No history is cached, so a restart loses nothing and two builds can share the files.
 """
 
 import hashlib
@@ -30,31 +30,52 @@ _PARENT, _NO_CALL = "parent:", "-"
 class Turn:
     """One call in its conversation."""
 
+    event: Event
+    call: str
+    """The id that all events of one call share: a call does not come after itself."""
     earlier: History = BLANK
-    names: tuple[str, ...] = ()
-    """The conversation's file, then those of the conversations that started it."""
-    call: str = _NO_CALL
+    file: str = ""
+    """That of the outermost conversation, which all of the family read. Empty until the history has been read."""
     known: frozenset[str] = frozenset()
     """`earlier`, with what other events of this very call have added."""
 
-
-_UNWATCHED = Turn()
+    @property
+    def mark(self) -> str:
+        return _digest(self.call, self.event.use.input if self.event.use else b"")[:12]
 
 
 class Conversations:
     def __init__(self, home: Path) -> None:
         self._folder = f"{home}/{state.STATE}/conversations"
         self._dropped = f"{self._folder}.dropped"
+        self._noted: set[tuple[str, str, frozenset[str]]] = set()
+        """What is known to be on the disk. While no rule reads the history, a call with nothing to add leaves it be."""
 
     def recall(self, event: Event, call: str, snapshot: Snapshot) -> Turn:
-        """`call` is the id that all events of one call share: a call does not come after itself."""
-        conversation, parent = event.conversation, event.parent
+        if not snapshot.policy.watch:
+            return Turn(event, call)
+        return self._recalled(Turn(event, call)) if event.conversation else Turn(event, call, UNKNOWN)
+
+    def note(self, turn: Turn, judged: Iterable[tuple[Action, Decision]], snapshot: Snapshot) -> None:
+        """Add a call that was not denied."""
+        event = turn.event
         # A first `after` may be saved in mid-conversation. Only a command's effects cost too much to keep for that.
-        if not snapshot.policy.watch and not (event.use and event.use.kind in ("fetch", "mcp")):
-            return _UNWATCHED
-        if not conversation:
-            return Turn(UNKNOWN)
-        name, own = _digest(conversation)[:32], _digest(call, event.use.input if event.use else b"")[:12]
+        if not turn.file and not (event.conversation and event.use and event.use.kind in ("fetch", "mcp")):
+            return
+        facts: frozenset[str] = frozenset()
+        for action, decision in judged:
+            facts |= Inquiry(action, decision.effects, snapshot).facts()
+        if turn.file:
+            self._add(turn, facts)
+        elif (noted := (event.conversation, event.parent, facts)) not in self._noted:
+            self._add(self._recalled(turn), facts)
+            if len(self._noted) >= MAX_CONVERSATIONS:
+                self._noted.clear()
+            self._noted.add(noted)
+
+    def _recalled(self, turn: Turn) -> Turn:
+        conversation, parent, own = turn.event.conversation, turn.event.parent, turn.mark
+        name = _digest(conversation)[:32]
         try:
             lines = self._read(name)
             if parent not in ("", conversation) and (link := (_PARENT + _digest(parent)[:32], _NO_CALL)) not in lines:
@@ -66,15 +87,11 @@ class Conversations:
             raise self._failure(error) from None
         facts = [line for lines in family.values() for line in lines]
         earlier = History(frozenset(fact for fact, by in facts if by != own))
-        return Turn(earlier, tuple(family), own, frozenset(fact for fact, _ in facts))
+        return Turn(turn.event, turn.call, earlier, [*family][-1], frozenset(fact for fact, _ in facts))
 
-    def note(self, turn: Turn, judged: Iterable[tuple[Action, Decision]], snapshot: Snapshot) -> None:
-        """Add a call that was not denied. It goes to the outermost conversation, which all of the family read."""
-        if not turn.names:
-            return
-        facts = {fact for action, decision in judged for fact in Inquiry(action, decision.effects, snapshot).facts()}
+    def _add(self, turn: Turn, facts: frozenset[str]) -> None:
         try:
-            self._append(turn.names[-1], [(fact, turn.call) for fact in sorted(facts - turn.known)])
+            self._append(turn.file, [(fact, turn.mark) for fact in sorted(facts - turn.known)])
         except OSError as error:
             raise self._failure(error) from None
 

@@ -2,7 +2,8 @@
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from copy import copy
 from functools import partial
 
 from guard.model import MAX_PAYLOAD, GuardError
@@ -24,12 +25,10 @@ Stamp = tuple[int, int, int, int] | None
 
 def stamp(path: str) -> Stamp:
     """Inode, size, and the times of the last change. A link to nothing counts as a file: it is an error to report."""
-    if not _exists(path):
-        return None
     try:
         status = os.stat(path)
     except OSError as error:
-        return 0, error.errno or 0, 0, 0
+        return (0, error.errno or 0, 0, 0) if _exists(path) else None
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
@@ -41,17 +40,16 @@ class Observation:
 
     def __init__(self, paths: Sequence[str]) -> None:
         now = time.time_ns()
-        self.stamps = [stamp(path) for path in paths]
-        self._present = {path: seen for path, seen in zip(paths, self.stamps, strict=True) if seen}
-        self._absent = [path for path in paths if path not in self._present]
-        self.changed_ns = max((seen[3] for seen in self._present.values()), default=0)
-        tick = FINE_NS if all(seen[3] % SECOND_NS for seen in self._present.values()) else COARSE_NS
-        self._recent = {path: _digest(path) for path, seen in self._present.items() if abs(now - seen[3]) < tick}
+        self.present = {path: seen for path in paths if (seen := stamp(path))}
+        self._absent = [path for path in paths if path not in self.present]
+        self.changed_ns = max((seen[3] for seen in self.present.values()), default=0)
+        tick = FINE_NS if all(seen[3] % SECOND_NS for seen in self.present.values()) else COARSE_NS
+        self._recent = {path: _digest(path) for path, seen in self.present.items() if abs(now - seen[3]) < tick}
         self._settles = now + tick
 
     def holds(self) -> bool:
-        settled = time.time_ns() > self._settles
-        if any(map(_exists, self._absent)) or [*map(stamp, self._present)] != [*self._present.values()]:
+        settled = self._recent and time.time_ns() > self._settles
+        if any(map(_exists, self._absent)) or [*map(stamp, self.present)] != [*self.present.values()]:
             return False
         if self._recent and any(_digest(path) != digest for path, digest in self._recent.items()):
             return False
@@ -59,13 +57,16 @@ class Observation:
             self._recent = {}
         return True
 
-    @property
-    def present(self) -> set[str]:
-        return set(self._present)
+    def without(self, paths: Container[str]) -> "Observation":
+        part = copy(self)
+        part.present = {path: seen for path, seen in self.present.items() if path not in paths}
+        part._absent = [path for path in self._absent if path not in paths]
+        part._recent = {path: digest for path, digest in self._recent.items() if path not in paths}
+        return part
 
     @property
     def filled(self) -> set[str]:
-        return {path for path, seen in self._present.items() if seen[1]}
+        return {path for path, seen in self.present.items() if seen[1]}
 
 
 def between_saves(paths: Sequence[str], earlier: Observation | None) -> Observation:
@@ -78,14 +79,14 @@ def between_saves(paths: Sequence[str], earlier: Observation | None) -> Observat
         waited, seen, now = time.monotonic_ns() - started, Observation(paths), time.time_ns()
         # While ext4 truncates a file, it shows the new size with the old time.
         emptied = any(
-            one and one[0] and not one[1] and (path in filled or abs(now - one[3]) < SAVE_NS)
-            for path, one in zip(paths, seen.stamps, strict=True)
+            inode and not size and (path in filled or abs(now - changed) < SAVE_NS)
+            for path, (inode, size, _, changed) in seen.present.items()
         )
         if earlier is None:
-            missing = set(paths) - seen.present
+            missing = set(paths) - seen.present.keys()
             gone = waited < PAUSE_NS and any(abs(now - _folder_changed(path)) < PAUSE_NS for path in missing)
         else:
-            gone = bool((earlier.present & set(paths)) - seen.present)
+            gone = any(path in earlier.present and path not in seen.present for path in paths)
         if waited > SAVE_NS or not (emptied or gone):
             return seen
         time.sleep(0.005)

@@ -14,7 +14,7 @@ from guard.daemon.results import screen_read
 from guard.engine.decide import decide
 from guard.engine.settings import judge_settings
 from guard.journal.writer import Journal
-from guard.model import Action, Decision, Verdict
+from guard.model import Decision, Verdict
 from guard.project.snapshot import Snapshot
 from guard.text import printable, shorten
 
@@ -33,14 +33,14 @@ class Gate:
             judged = [(action, judge_settings(action, snapshot, event.caller)) for action in use.actions]
         else:
             judged = [(action, decide(action, snapshot, event.caller, turn.earlier)) for action in use.actions]
-        action, decision = max(judged, key=_strictness) if judged[1:] else judged[0]
+        action, decision = max(judged, key=lambda pair: pair[1].strictness) if judged[1:] else judged[0]
         if event.phase is Phase.SETTINGS and not decision.matches:
             return reply_to(event)
         record_of = partial(recording.verdict_record, event, use, action, call.id, snapshot=snapshot)
-        record, judged_as = record_of(decision), decision
+        record, judged_as, saved = record_of(decision), decision, None
         self._keeper.checkpoint(snapshot, event.conversation)
-        files = [effect for _, each in judged for effect in each.effects.files]
-        decision, saved = self._keeper.save(decision, files, snapshot, call.id, recording.summary(record))
+        if files := [effect for _, each in judged for effect in each.effects.files]:
+            decision, saved = self._keeper.save(decision, files, snapshot, call.id, recording.summary(record))
         asking = self._asking(event, snapshot) if decision.verdict is Verdict.ASK else None
         if asking is Asking.PROMPTS_LATER:
             decision = Decision(effects=decision.effects)
@@ -60,7 +60,7 @@ class Gate:
         if verdict is not Verdict.DENY:
             self._conversations.note(turn, judged, snapshot)
         self._journal.write(snapshot.project.main, "verdict", record)
-        if verdict is not Verdict.DENY and (found := screen_read(action, event.caller, snapshot)).leaked:
+        if verdict is not Verdict.DENY and (found := screen_read(action, event.caller, snapshot)) and found.leaked:
             self._journal.write(
                 snapshot.project.main, "result", recording.result_record(event, call.id, found, snapshot)
             )
@@ -74,10 +74,6 @@ class Gate:
         if trusted and event.asking is Asking.PROMPTS_LATER and self._calls.names_servers(event.conversation):
             return Asking.PROMPTS_LATER
         return Asking.RUNS
-
-
-def _strictness(judged: tuple[Action, Decision]) -> tuple[Verdict, Verdict]:
-    return judged[1].verdict, judged[1].would
 
 
 def sayable(text: str) -> str:

@@ -43,7 +43,7 @@ class Keeper:
 
         `effects` are those of all the call's actions, and `label` says what the call is, without secrets.
         """
-        if not effects or not is_saved_for(decision, effects, snapshot):
+        if not is_saved_for(decision, effects, snapshot):
             return decision, None
         saving, saved = Saving(decision, effects, snapshot), None
         try:

@@ -16,7 +16,7 @@ from typing import NoReturn
 import guard
 from guard import state
 from guard.daemon.freshness import Stamp, stamp
-from guard.daemon.server import Listener
+from guard.daemon.server import Listener, UnixSocket
 from guard.daemon.service import Service
 from guard.daemon.watcher import watch
 from guard.hook.entry import inode
@@ -83,7 +83,7 @@ class Daemon:
         return inode(str(self._lock_file)) == os.fstat(self._lock).st_ino
 
     def _listen(self) -> socket.socket:
-        listener = socket.socket(socket.AF_UNIX)
+        listener = UnixSocket(socket.AF_UNIX)
         with chdir(self._socket_file.parent):  # a socket's path may hold only about 100 bytes
             self._socket_file.unlink(missing_ok=True)
             listener.bind(self._socket_file.name)

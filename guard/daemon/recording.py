@@ -52,7 +52,7 @@ def _call_fields(event: Event, call: str, snapshot: Snapshot) -> CallFields:
 def verdict_record(
     event: Event, use: Use, action: Action, call: str, decision: Decision, snapshot: Snapshot
 ) -> VerdictRecord:
-    rules = decision.rules
+    rules = decision.rules if decision.matches else []
     fields = {
         "directory": snapshot.project.directory,
         "input_sha256": hashlib.sha256(use.input).hexdigest(),

@@ -49,11 +49,11 @@ def screen(value: object, replaceable: bool, snapshot: Snapshot) -> Screened:
     return Screened(note=_warning(seen) if mode == "mask" else "", leaked=seen)
 
 
-def screen_read(action: Action, caller: Caller, snapshot: Snapshot) -> Screened:
+def screen_read(action: Action, caller: Caller, snapshot: Snapshot) -> Screened | None:
     """Cursor shows a file's content before the read, where it cannot be replaced, and never after it."""
     if isinstance(action, Read) and action.content and not caller.masks:
         return screen(action.content[:MAX_READ], False, snapshot)
-    return Screened()
+    return None
 
 
 def _fit(text: str) -> str:

@@ -23,6 +23,11 @@ _HEADER = re.compile(rb"(?:guard-hook/1\0|%b(\0))(?:[^\0]*\0){4}(?(1)(?:[^\0]+\0
 """Version 1 has no variables. A hook that speaks it may be in the middle of a call when the guard is upgraded."""
 
 
+class UnixSocket(socket.socket):
+    # For each connection, `accept` would make enums of these two.
+    family, type = socket.AF_UNIX, socket.SOCK_STREAM
+
+
 class Listener:
     def __init__(self, listener: socket.socket, service: Service, may_serve: Callable[[str], bool]) -> None:
         """`may_serve` is given the build of each hook that calls."""
@@ -93,7 +98,7 @@ class Listener:
         self.last_call = time.monotonic()
         if not self._may_serve(build):
             return b""
-        env = dict(field.partition("=")[::2] for field in variables if field)
+        env = dict(field.partition("=")[::2] for field in variables if field) if variables[2:] else {}
         origin = Origin(self._service.home, cwd, claude_project, cursor_project, env)
         del data[: header.end()]
         if len(data) > MAX_PAYLOAD:

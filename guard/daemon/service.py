@@ -84,5 +84,7 @@ class Service:
         return reply_to_result(event, found.replacement, found.note)
 
     def _snapshot(self, event: Event) -> Snapshot:
-        actions = event.use.actions if event.use else ()
-        return self.snapshots.get(event.directory, servers=any(isinstance(action, McpCall) for action in actions))
+        for action in event.use.actions if event.use else ():
+            if isinstance(action, McpCall):
+                return self.snapshots.get(event.directory, servers=True, client=action.client)
+        return self.snapshots.get(event.directory, servers=False)

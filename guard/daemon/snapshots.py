@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from guard.audit.catalog import files_of_others
 from guard.daemon.claude_state import ClaudeState, Version
 from guard.daemon.freshness import PAUSE_NS, Observation, between_saves
 from guard.daemon.recording import audit_record, policy_record
@@ -27,6 +28,15 @@ class _Loaded:
     files: Observation
     state: Version | None = None
     """The last version of Claude Code's state file that the snapshot is known to have."""
+    by_client: dict[str, Observation] = field(default_factory=dict)
+
+    def files_for(self, client: str | None) -> Observation:
+        if client is None:
+            return self.files
+        if client not in self.by_client:
+            others = files_of_others(client, self.snapshot.catalog, self.snapshot.project.folders)
+            self.by_client[client] = self.files.without(others)
+        return self.by_client[client]
 
 
 @dataclass
@@ -51,13 +61,16 @@ class Snapshots:
         self.grown = threading.Event()
         """Set when there is a new project to watch."""
 
-    def get(self, directory: str, *, servers: bool) -> Snapshot:
-        """The snapshot as the files are now. Without `servers`, it has no MCP configs and no pins."""
+    def get(self, directory: str, *, servers: bool, client: str | None = None) -> Snapshot:
+        """The snapshot as the files are now. Without `servers`, it has no MCP configs and no pins.
+
+        For a `client`, configs that only other agents read may be as the watcher last saw them.
+        """
         project = find_project(directory, self._home)
         slot = self._slots.get(project.directory) or self._add(project)
         slot.used = time.monotonic()
         snapshot = self._policy(slot, project)
-        return self._servers(slot, snapshot) if servers else snapshot
+        return self._servers(slot, snapshot, client) if servers else snapshot
 
     def refresh(self) -> None:
         """Reload and audit whatever has changed, and forget projects that are gone."""
@@ -97,12 +110,12 @@ class Snapshots:
             self.grown.set()
         return loaded.snapshot
 
-    def _servers(self, slot: _Slot, base: Snapshot) -> Snapshot:
+    def _servers(self, slot: _Slot, base: Snapshot, client: str | None = None) -> Snapshot:
         state = self._claude.current()
-        if (loaded := slot.servers) and _servers_hold(loaded, base, state):
+        if (loaded := slot.servers) and _servers_hold(loaded, base, state, client):
             return loaded.snapshot
         with slot.servers_lock:
-            if (earlier := slot.servers) and _servers_hold(earlier, base, state):
+            if (earlier := slot.servers) and _servers_hold(earlier, base, state, client):
                 return earlier.snapshot
             paths = [path for path in server_files(base.project) if path != self._claude.path]
             loaded = _settled(paths, earlier, lambda files: _read_servers(base, files, state))
@@ -114,13 +127,14 @@ class Snapshots:
 
 def _policy_holds(loaded: _Loaded, project: Project) -> bool:
     # A fault may lie in a folder's permissions, which no stamp shows.
-    return not loaded.snapshot.problem and loaded.snapshot.project == project and loaded.files.holds()
+    known = loaded.snapshot.project
+    return not loaded.snapshot.problem and (known is project or known == project) and loaded.files.holds()
 
 
-def _servers_hold(loaded: _Loaded, base: Snapshot, state: Version) -> bool:
+def _servers_hold(loaded: _Loaded, base: Snapshot, state: Version, client: str | None) -> bool:
     if state is not loaded.state and state.agrees(loaded.snapshot):
         loaded.state = state
-    return loaded.snapshot.policy is base.policy and state is loaded.state and loaded.files.holds()
+    return loaded.snapshot.policy is base.policy and state is loaded.state and loaded.files_for(client).holds()
 
 
 def _read_policy(project: Project, files: Observation) -> _Loaded | None:

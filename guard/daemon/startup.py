@@ -7,10 +7,12 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cached_property, partial
+from functools import partial
 from importlib import import_module
 from types import MethodType, ModuleType, SimpleNamespace
 from typing import cast
+
+from guard.frozen import lazy
 
 _Function = Callable[..., object]
 
@@ -44,7 +46,7 @@ class _Method:
     def __init__(self, create: Callable[..., _Function], name: str, *words: object, **named: object) -> None:
         self.__name__, self._compile = name, partial(create, name, *words, **named)
 
-    @cached_property
+    @lazy
     def _function(self) -> _Function:
         return self._compile()
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from functools import cache, cached_property
+from functools import cache, lru_cache
 from itertools import islice
 
 from guard.effects import Extent
@@ -10,8 +10,10 @@ from guard.engine import credentials, protected
 from guard.engine.access import Target
 from guard.engine.disk import join
 from guard.engine.places import Places, Zone
+from guard.frozen import lazy
 from guard.policy.layers import Policy
 from guard.programs.access import CHANGING, EXPOSING, Op
+from guard.project.locate import Project
 from guard.reach import Budget, FolderEntry, picks, walk
 
 # A file in these configures nothing. They are looked into only if the policy names them.
@@ -27,23 +29,23 @@ def _ops_of(kinds: frozenset[str]) -> frozenset[Op]:
     return frozenset((*(EXPOSING if "read" in kinds else ()), *((*CHANGING, Op.MKDIR) if "write" in kinds else ())))
 
 
+@lru_cache(maxsize=16)
+def _landmarks(project: Project) -> list[str]:
+    """The protected files that have a fixed place, so that no walk is needed to find them."""
+    folders = dict.fromkeys([*project.worktrees, *project.folders])
+    return [
+        *(f"{folder}/{name}" for folder in folders for name in protected.IN_PROJECT),
+        *(join(project.home, name) for name in protected.IN_HOME),
+        *protected.GUARD_IN_SYSTEM,
+    ]
+
+
 class Contents:
     def __init__(self, places: Places, policy: Policy, budget: Budget, denied: Callable[[], bool]) -> None:
         self._places, self._policy, self._budget, self._denied = places, policy, budget, denied
         self.listed = _ops_of(policy.path_kinds)
 
-    @cached_property
-    def _landmarks(self) -> list[str]:
-        """The protected files that have a fixed place, so that no walk is needed to find them."""
-        project = self._places.project
-        folders = dict.fromkeys([*project.worktrees, *project.folders])
-        return [
-            *(f"{folder}/{name}" for folder in folders for name in protected.IN_PROJECT),
-            *(join(project.home, name) for name in protected.IN_HOME),
-            *protected.GUARD_IN_SYSTEM,
-        ]
-
-    @cached_property
+    @lazy
     def _closed(self) -> frozenset[str]:
         return _INSTALLED - self._policy.path_names
 
@@ -51,7 +53,7 @@ class Contents:
         """Those that begin with `start` in any letter case, spelt as it is."""
         self._budget.spend(_SEARCH_COST)
         size, folded = len(start), start.lower()
-        return [start + mark[size:] for mark in self._landmarks if mark[:size].lower() == folded]
+        return [start + mark[size:] for mark in _landmarks(self._places.project) if mark[:size].lower() == folded]
 
     def is_listed(self, op: Op, path: str, *, is_dir: bool) -> bool:
         self._budget.spend(_ENTRIES_COST)

@@ -37,10 +37,11 @@ def judge(action: Action, snapshot: Snapshot, caller: Caller) -> Decision:
 
 
 def _judge(action: Action, snapshot: Snapshot, caller: Caller) -> Decision:
-    door = Door(caller.agent)
     if isinstance(action, McpCall):
         action = identify(action, snapshot)
         door = Door(caller.agent, action.server or Unknown(), action.tool, action.arguments)
+    else:
+        door = Door(caller.agent)
     judge = Judge(snapshot.project, snapshot.policy, caller, door)
     later: Later = tuple
     if isinstance(action, Shell):
@@ -93,7 +94,7 @@ def _requests(requests: Iterable[HttpRequest], judge: Judge) -> Later:
 def _tool(call: McpCall, judge: Judge, snapshot: Snapshot) -> Later:
     """Listing a tool excuses its name. What its arguments would do is judged as through any other door."""
     deeds, itself = tool_deeds(call, snapshot)
-    judge.add_entries(judge_mcp(call, itself, snapshot, judge.door).matches)
+    judge.add_entries(judge_mcp(call, itself, deeds.destroys, snapshot, judge.door).matches)
     later: list[Later] = [[itself].copy]
     if deeds.has_any:
         later += _requests(deeds.requests, judge), lambda: deeds.pushes, _queries(deeds.queries, judge)
@@ -126,7 +127,7 @@ def _tool_command(text: str, folder: str, sure: bool, judge: Judge, snapshot: Sn
 
 def _either(here: Decision, there: Decision, folder: str) -> Decision:
     """Where the verdict depends on a directory that the agent does not tell, the user is asked."""
-    stricter, milder = sorted((here, there), key=lambda decision: (decision.verdict, decision.would), reverse=True)
+    stricter, milder = sorted((here, there), key=lambda decision: decision.strictness, reverse=True)
     matches = stricter.matches
     if stricter.would is not milder.would:
         where = f"in {shown(folder)}" if folder else "elsewhere"

@@ -81,9 +81,11 @@ _tree = lru_cache(maxsize=64)(_Tree)
 
 def known_secrets(project: Project) -> Known:
     """The files are read each time: that costs little more than asking whether they have changed."""
-    roots = dict.fromkeys(filter(None, (project.main, project.root, project.root and project.directory)))
-    paths = {path: root for root in reversed(roots) for path in _tree(root).dotenvs()}
-    return _known(tuple((path[len(root) + 1 :], _content(path)) for path, root in paths.items()))
+    paths: dict[str, str] = {}
+    for root in dict.fromkeys(filter(None, (project.root and project.directory, project.root, project.main))):
+        for path in _tree(root).dotenvs():
+            paths[path] = path[len(root) + 1 :]
+    return _known(tuple(zip(paths.values(), map(_content, paths), strict=True)))
 
 
 def _content(path: str) -> bytes:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import cached_property
 
 from guard.effects import Door, Effect, Extent, FileEffect
 from guard.engine.access import Target
@@ -12,7 +11,7 @@ from guard.engine.remedies import lifting
 from guard.engine.rule import Rule
 from guard.engine.rules import RULES
 from guard.engine.targets import Resolver
-from guard.frozen import frozen
+from guard.frozen import frozen, lazy
 from guard.model import Caller, Match, RuleId, Verdict, Write
 from guard.policy.layers import Layer, Policy
 from guard.programs.access import EXPOSING, Op
@@ -54,7 +53,7 @@ class Judge:
         # One match of each kind says all there is to say, and keeps a long command's cost linear.
         self._matches: dict[object, Match] = {}
 
-    @cached_property
+    @lazy
     def resolver(self) -> Resolver:
         matches = self._matches.values()  # not through `self`, which only a collection could then free
         return Resolver(self.places, self.policy, lambda: any(match.verdict is Verdict.DENY for match in matches))
@@ -83,15 +82,16 @@ class Judge:
         if (key in self._matches and not conditional) or actor.excused(rule):
             return
         reason = f"{actor.name()} {shown(phrase, 2 * _WIDTH)}. {remedy or rule.remedy}"
-        effects: Sequence[Effect | None] = stopped() or [None]
+        advises = self.caller.wants_advice
+        effects: Sequence[Effect | None] = (stopped() if conditional or advises else ()) or [None]
         for effect in effects if conditional else effects[:1]:
-            change = lifting(rule.id, effect, self.door, self.places)
+            change = lifting(rule.id, effect, self.door, self.places) if advises else ""
             match = self.policy.weigh(rule.id, rule.default, reason, change, exempt, effect, self.door)
             self._keep(key, capped(match, actor.at_most))
 
     def _keep(self, key: object, match: Match) -> None:
         kept = self._matches.get(key)
-        if kept is None or (match.verdict, match.would) > (kept.verdict, kept.would):
+        if kept is None or match.strictness > kept.strictness:
             self._matches[key] = match
 
     def target(self, target: Target, actor: Actor) -> None:

@@ -30,6 +30,8 @@ _ABOUT_MASKS = re.compile(r"(?i)mask|redact|placeholder|expect|assert|replace|co
 
 def written_mask(action: Action, effects: Effects, project: Project, policy: Policy) -> Match | None:
     """Text that only speaks of the mask passes, and so does a mask that the file holds already."""
+    if isinstance(action, Shell) and MASKED not in action.command:
+        return None
     texts = [text for text in _texts(action) if MASKED in text]
     if not texts or policy.result_secrets == "off":
         return None

@@ -13,7 +13,6 @@ from guard.policy.layers import Layer
 from guard.policy.patterns import tool_key
 from guard.programs.mcp.deeds import Site, ToolDeeds
 from guard.programs.mcp.entries import server_entry
-from guard.programs.mcp.names import destroys
 from guard.project.snapshot import Snapshot
 
 BROKEN_CONFIG, PIN = "mcp.unreadable", "mcp.pin"
@@ -37,16 +36,17 @@ def tool_deeds(call: McpCall, snapshot: Snapshot) -> tuple[ToolDeeds, ToolCall]:
         site = Site(server_entry(server.fingerprint), local, server.args, server.cwd)
     project = snapshot.project
     deeds = ToolDeeds(call.tool, call.arguments, site, project.directory, project.home)
-    pinned = snapshot.pins[name].tools.items() if name in snapshot.pins else ()
-    reading = any(tool.read_only and tool_key(each) == tool_key(call.tool) for each, tool in pinned)
+    reading = name in snapshot.pins and any(
+        tool.read_only and tool_key(each) == tool_key(call.tool) for each, tool in snapshot.pins[name].tools.items()
+    )
     return deeds, ToolCall(not call.resource and deeds.changes(pinned_as_reading=reading))
 
 
-def judge_mcp(call: McpCall, effect: ToolCall, snapshot: Snapshot, door: Door) -> Decision:
+def judge_mcp(call: McpCall, effect: ToolCall, says: str | None, snapshot: Snapshot, door: Door) -> Decision:
+    """`says` is what the tool's name says that it destroys."""
     if call.server == "":
         return refusal("MCP005", "the call names no server. Ask the user to run guard doctor.")
-    says = None if call.resource else destroys(call.tool)
-    harm = _Harm(says, effect, door) if says else None
+    harm = _Harm(says, effect, door) if says and not call.resource else None
     decision = _judge_as(call.server, call, harm, snapshot) if call.server else _judge_nameless(call, harm, snapshot)
     if problem := snapshot.pins_problem or next(iter(snapshot.catalog.errors(call.client)), None):
         reason = f"{problem} (MCP calls are denied until that file is mended.)"
@@ -63,12 +63,12 @@ def _judge_nameless(call: McpCall, harm: _Harm | None, snapshot: Snapshot) -> De
     policy = snapshot.policy
     best: Decision | None = None
     # No server can do better than one that is allowed, unpinned, and has the tool listed wherever any server has.
-    ideal = _rank(Decision(tuple(_tool_matches(call, None, harm, snapshot))))
+    ideal = Decision(tuple(_tool_matches(call, None, harm, snapshot))).strictness
     for server in candidates(call, [layer for layer in policy.listing if not policy.observes(layer)], snapshot):
         decision = _judge_as(server, call, harm, snapshot)
-        if best is None or _rank(decision) < _rank(best):
+        if best is None or decision.strictness < best.strictness:
             best = decision
-        if _rank(best) <= ideal:
+        if best.strictness <= ideal:
             break
     return best or _judge_as("*", call, harm, snapshot)
 
@@ -82,10 +82,6 @@ def trace(call: McpCall, snapshot: Snapshot) -> str | None:
         if is_pinned(call.tool, server, snapshot):
             sources.append(server)
     return sources[0] if len(sources) == 1 else None
-
-
-def _rank(decision: Decision) -> tuple[Verdict, Verdict]:
-    return decision.verdict, decision.would
 
 
 def _tool_matches(call: McpCall, server: str | None, harm: _Harm | None, snapshot: Snapshot) -> Iterator[Match]:

@@ -61,7 +61,7 @@ class Saving:
         cause = shown(str(error.strerror if isinstance(error, OSError) else error))
         phrase = f"destroys files that git cannot restore, and saving a copy failed: {cause}"
         matches = (self._weigh(phrase, effect) for effect in self._effects if effect.loses or effect.to)
-        self._add(max(matches, key=lambda match: (match.verdict, match.would)))
+        self._add(max(matches, key=lambda match: match.strictness))
 
     def _add(self, match: Match) -> None:
         self.decision = replace(self.decision, matches=(*self.decision.matches, match))

@@ -4,11 +4,11 @@ import glob
 import os
 import stat
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 
 from guard.engine import credentials
 from guard.engine.places import Places, Zone
 from guard.engine.rule import ShellText
+from guard.frozen import lazy
 from guard.model import KIB, MAX_COMMAND, MIB, GuardError, RuleId
 from guard.programs.access import Op
 from guard.programs.calls import is_a
@@ -119,7 +119,7 @@ class Leniency:
             return False
         return not _prints(command) or command.name in _TAKES_A_LINE
 
-    @cached_property
+    @lazy
     def _shown(self) -> set[Command]:
         """The commands whose output is printed, saved or sent, at most through filters."""
         shown: set[Command] = set()

@@ -39,15 +39,17 @@ def server_matches(call: McpCall, name: str, snapshot: Snapshot) -> Iterator[Mat
     def subject() -> str:
         return f"the server {label(name)}" if call.server or name != "*" else "this tool's server"
 
-    change = f"add {json.dumps(name, ensure_ascii=False)} to allow_servers"
+    def change() -> str:
+        return f"add {json.dumps(name, ensure_ascii=False)} to allow_servers"
+
     for layer in policy.listing:
         if why := _objection(layer, name, declared, goes_by_name, today):
             reason = f"{subject()} {why}. Do without it, or ask the user to review it and update that list."
-            yield policy.entry(layer, NOT_APPROVED, Verdict.DENY, reason, change)
+            yield policy.entry(layer, NOT_APPROVED, Verdict.DENY, reason, change())
     if not any(layer.entries_for(name) for layer in policy.listing):
         why = "no policy lists it" if policy.layers else "there is no policy file (guard init writes one)"
         reason = f"{subject()} is not allowed, because {why}. Ask the user to add it to allow_servers."
-        yield policy.default(NOT_APPROVED, Verdict.DENY, reason, change)
+        yield policy.default(NOT_APPROVED, Verdict.DENY, reason, change())
     if (pin := snapshot.pins.get(name)) and (
         changed := [s.fingerprint for s in declared if s.fingerprint != pin.fingerprint]
     ):

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 from guard.effects import Effect, Unknown
 from guard.engine.judge import Actor, Judge, capped, shown
@@ -12,6 +11,7 @@ from guard.engine.rules import RULES
 from guard.engine.scripts import Leniency, ScriptReader
 from guard.engine.stakes import Stakes
 from guard.engine.undoing import judge_undos
+from guard.frozen import lazy
 from guard.model import RuleId, Shell, Verdict
 from guard.policy.layers import Entries, Layer, Policy
 from guard.programs.access import EXPOSING, REMOVING, Access
@@ -125,11 +125,11 @@ class ShellJudge:
         path = shown(self.text.places.show(file.path))
         return f' in the script "{shown(file.entry, 40)}" of {path}' if file.entry else f" in {path}"
 
-    @cached_property
+    @lazy
     def _leniency(self) -> Leniency:
         return Leniency(self.text)
 
-    @cached_property
+    @lazy
     def _effects(self) -> dict[Command, list[Effect]]:
         session = Session(self.text.places.home, self.text.caller.env, self.text.analysis.followed_by)
         found = {

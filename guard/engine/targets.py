@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cached_property
 from glob import escape
 from posixpath import basename, dirname, normpath
 
@@ -13,6 +12,7 @@ from guard.engine.access import Target
 from guard.engine.contents import Contents
 from guard.engine.disk import DiskView, is_folder, is_glob, join
 from guard.engine.places import TEMP_FOLDERS, Places, Zone, in_trash
+from guard.frozen import lazy
 from guard.policy.layers import Policy
 from guard.programs.access import CHANGING, EXPOSING, Access, Op
 from guard.project.locate import within
@@ -37,7 +37,7 @@ class Resolver:
         self.listed = self._contents.listed
         """The ops that the policy has `files` entries for."""
 
-    @cached_property
+    @lazy
     def _linked_policies(self) -> dict[str, str]:
         """The policy files that are reached through a symlink, by where they really are."""
         paths = (layer.path for layer in self._policy.layers)

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from guard.effects import Door, Effect, Effects, Unknown
 from guard.engine.places import Places
 from guard.engine.remedies import excepting
 from guard.engine.servers import candidates, has_tool
 from guard.engine.wording import described
+from guard.frozen import lazy
 from guard.model import Action, Match, McpCall, Verdict
 from guard.policy import history
 from guard.policy.conditions import FILE_KINDS, Matcher, Subject
@@ -93,7 +93,7 @@ class Inquiry:
         suspects = (door for door, known in zip(self._doors, self._sources.values(), strict=True) if known or meant)
         return min(any_of(map(at, suspects)), MAYBE)
 
-    @cached_property
+    @lazy
     def _sources(self) -> dict[str, bool | None]:
         """The servers that a nameless call may come from, and whether each is known to have its tool."""
         call, snapshot = self._action, self._snapshot
@@ -103,7 +103,7 @@ class Inquiry:
         known = {name: has_tool(name, call, snapshot) for name in candidates(call, required, snapshot)}
         return {name: has for name, has in known.items() if has is not False}
 
-    @cached_property
+    @lazy
     def _doors(self) -> list[Door]:
         return [replace(self._effects.door, server=name) for name in self._sources]
 

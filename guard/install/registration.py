@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 
 from guard.agents import switches
@@ -10,6 +9,7 @@ from guard.agents.agent import InstallScope, Plugin
 from guard.agents.client import UserFiles
 from guard.agents.command import COMMAND, OPTIONAL_COMMAND, PROGRAM, managed_program
 from guard.agents.hookfile import Flaw, HookFile, HookFormat
+from guard.frozen import lazy
 from guard.install import cloud
 from guard.install.receipts import Receipts
 from guard.install.targets import Registrant
@@ -111,7 +111,7 @@ class Registration:
     def _copy(self, path: Path) -> _Copy:
         return read_copy(path, self.target, managed=self._setup.is_managed(path))
 
-    @cached_property
+    @lazy
     def _root(self) -> Path | None:
         """The project's shared file, if the guard is in it."""
         path = self._project.root and Path(self._project.root, self._setup.files[InstallScope.PROJECT])

@@ -27,7 +27,7 @@ class LogFile:
         """The file's inode and size after `_last` was written."""
         self._stuck = False
 
-    def append(self, **record: object) -> None:
+    def append(self, record: Mapping[str, object]) -> None:
         """If a frozen process keeps the lock, the record is written as a stray, and a later one vouches for it."""
         descriptor, status = self._open()
         try:
@@ -88,9 +88,11 @@ class LogFile:
                 self.path.parent.mkdir(mode=0o700, exist_ok=True)
                 descriptor = os.open(self._name, flags, 0o600)
             self._stuck = not _lock(descriptor, 0 if self._stuck else LOCK_SECONDS)
-            with suppress(OSError):
+            try:
                 if os.path.samestat(status := os.fstat(descriptor), os.stat(self._name)):
                     return descriptor, status
+            except OSError:
+                pass
             _close(descriptor)  # it was rotated meanwhile
 
 
@@ -108,9 +110,12 @@ def _lock(descriptor: int, seconds: float) -> bool:
 
 def _close(descriptor: int) -> None:
     """Closing alone would leave the lock with a child that another thread has just forked."""
-    with suppress(OSError):
+    try:
         fcntl.flock(descriptor, fcntl.LOCK_UN)
-    os.close(descriptor)
+    except OSError:
+        pass
+    finally:
+        os.close(descriptor)
 
 
 def _whole_size(descriptor: int, size: int) -> int:

@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Annotated
@@ -16,6 +15,7 @@ import orjson
 from pydantic import Discriminator, TypeAdapter, ValidationError
 
 from guard import state
+from guard.frozen import lazy
 from guard.journal.entries import LogEntry
 from guard.journal.packed import Damaged, starts_with, unpacked
 from guard.journal.parts import current_of, is_log, parts_of, rotated_parts
@@ -123,7 +123,7 @@ class Reader:
             notes.append(f"skipped {counted(self.newer, 'record')} in a newer log format; upgrade guard")
         return notes
 
-    @cached_property
+    @lazy
     def _listed(self) -> frozenset[Path]:
         return frozenset(self.files)
 

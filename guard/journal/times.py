@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 
 from guard.model import GuardError
 
@@ -13,8 +14,15 @@ _UNITS = {"seconds": 1, "secs": 1, "minutes": 60, "mins": 60, "hours": 3600, "da
 
 def stamp(time: datetime | float) -> str:
     """RFC 3339 in UTC, to the millisecond, so that stamps sort as text."""
-    moment = time.astimezone(UTC) if isinstance(time, datetime) else datetime.fromtimestamp(time, UTC)
-    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    if isinstance(time, datetime):
+        return time.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    minute, rest = divmod(round(time * 1e6) // 1000, 60_000)
+    return "%s%02d.%03dZ" % (_minute(minute), *divmod(rest, 1000))  # noqa: UP031
+
+
+@lru_cache(maxsize=1)
+def _minute(count: int) -> str:
+    return stamp(datetime.fromtimestamp(count * 60, UTC)).removesuffix("00.000Z")
 
 
 def parse_since(text: str | None) -> datetime:

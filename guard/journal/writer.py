@@ -4,7 +4,7 @@ import threading
 import time
 from contextlib import suppress
 from functools import lru_cache
-from itertools import takewhile
+from itertools import filterfalse, takewhile
 from pathlib import Path
 
 import structlog
@@ -80,9 +80,12 @@ def _project_of(part: Path) -> str | None:
     return next((project for project in projects if isinstance(project, str)), None)
 
 
-def _envelope(_logger: object, _method: str, fields: EventDict) -> EventDict:
+def _envelope(_logger: object, _method: str, fields: EventDict) -> tuple[tuple[EventDict], EventDict]:
+    """The arguments of `LogFile.append`."""
     project = fields["project"]
-    head = {"v": VERSION, "ts": stamp(time.time()), "event": fields["event"]}
-    origin = {"remote": project and source.remote_of(project), "host": source.host(), "user": source.user()}
-    every = {**head, **fields, **origin, "guard": __version__}
-    return {key: value for key, value in every.items() if value is not None and value != ""}
+    record = {"v": VERSION, "ts": stamp(time.time()), "event": None, **fields}
+    record.update(remote=project and source.remote_of(project), host=source.host(), user=source.user())
+    record["guard"] = __version__
+    for key in [key for key in filterfalse(record.get, record) if record[key] in (None, "")]:
+        del record[key]
+    return (record,), {}

@@ -4,11 +4,11 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
 from itertools import chain, islice
 from typing import Generic, TypeVar
 
 from guard.effects import FileEffect, Request, Run, Text, Unknown
+from guard.frozen import lazy
 from guard.policy import values
 from guard.policy.conditions import FOLDS, KINDS, Matcher, Subject, package_key
 from guard.policy.patterns import Index
@@ -113,11 +113,11 @@ class ConditionIndex(Generic[T]):
             for branch in branches:
                 yield from branch.find(subject)
 
-    @cached_property
+    @lazy
     def _here(self) -> list[T]:
         return [value for keys, value in self._entries if not keys or len(self._entries) <= _FEW]
 
-    @cached_property
+    @lazy
     def _by_slot(self) -> dict[str, list[_Keyed[T]]]:
         slots = defaultdict(list)
         for keys, value in self._entries if len(self._entries) > _FEW else ():
@@ -125,7 +125,7 @@ class ConditionIndex(Generic[T]):
                 slots[keys[0][0]].append((keys, value))
         return slots
 
-    @cached_property
+    @lazy
     def _below(self) -> "dict[str, Index[ConditionIndex[T]]]":
         below = {}
         for slot, entries in self._by_slot.items():
@@ -136,7 +136,7 @@ class ConditionIndex(Generic[T]):
             below[slot] = Index((pattern, ConditionIndex(rest)) for pattern, rest in branches.items())
         return below
 
-    @cached_property
+    @lazy
     def _merged(self) -> "dict[str, ConditionIndex[T]]":
         """Where a value is unknown, the other fields still narrow the search."""
         return {

@@ -5,10 +5,10 @@ import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import get_args
 
 from guard.effects import Door, Effect, EffectKind, FileEffect, Install, Request, Run, Text
+from guard.frozen import lazy
 from guard.policy import values
 from guard.policy.patterns import PathList, split_words, tool_key
 from guard.policy.rule_schema import Condition
@@ -70,7 +70,7 @@ class Matcher:
         kinds = KINDS if condition.effect is None else condition.effect
         self.kinds = frozenset(kinds).intersection(*(FIELD_KINDS.get(field, KINDS) for field in self.fields))
 
-    @cached_property
+    @lazy
     def digest(self) -> str:
         return hashlib.sha256(ascii(self.fields).encode()).hexdigest()[:16]
 
@@ -125,15 +125,15 @@ class Matcher:
             folder, name = os.path.split(effect.path)
             yield replace(effect, path=os.path.join(os.path.realpath(folder), name))
 
-    @cached_property
+    @lazy
     def texts_by_field(self) -> dict[str, list[str]]:
         return {field: [*map(fold, self.fields[field])] for field, fold in FOLDS.items() if field in self.fields}
 
-    @cached_property
+    @lazy
     def words(self) -> list[list[str]]:
         return [split_words(text) for text in self.condition.words or ()]
 
-    @cached_property
+    @lazy
     def paths(self) -> PathList:
         return PathList(self.condition.path or (), self._home, any_case=not self._exempting)
 

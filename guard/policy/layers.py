@@ -2,18 +2,19 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
+from functools import lru_cache
 from itertools import chain
 from typing import get_args
 
 from guard.effects import Door, Effect, EffectKind
+from guard.frozen import lazy
 from guard.model import Finding, Match, RuleId, Severity, Verdict
 from guard.policy.conditions import FILE_KINDS, Subject
 from guard.policy.layer import Layer as Layer
-from guard.policy.patterns import CommandList, PathList
+from guard.policy.patterns import PathList
 from guard.policy.schema import Masking, is_current
 from guard.policy.values import MAYBE, YES
 from guard.text import printable, shorten
@@ -36,11 +37,11 @@ class Policy:
     roots: tuple[str, ...] = ()
     """The project's work trees, which the `files` patterns of system and user files are relative to."""
 
-    @cached_property
+    @lazy
     def digest(self) -> str:
         return hashlib.sha256(" ".join(layer.sha256 for layer in self.layers).encode()).hexdigest()[:16]
 
-    @cached_property
+    @lazy
     def locked_by(self) -> str | None:
         """The system or user file, if any, that makes all loosening in a project's file useless."""
         return next((layer.path for layer in self._outer if layer.file.locked is True), None)
@@ -49,16 +50,16 @@ class Policy:
         """The system or user file, if any, that keeps a project's file from loosening this rule."""
         return self.locked_by or self._locked_rules.get(rule)
 
-    @cached_property
+    @lazy
     def _locked_rules(self) -> dict[str, str]:
         lists = ((layer, layer.file.locked) for layer in reversed(self._outer))
         return {rule: layer.path for layer, rules in lists if isinstance(rules, tuple) for rule in rules}
 
-    @cached_property
+    @lazy
     def _outer(self) -> tuple[Layer, ...]:
         return tuple(layer for layer in self.layers if layer.scope != "project")
 
-    @cached_property
+    @lazy
     def looseners(self) -> tuple[Layer, ...]:
         """The layers whose loosening counts, unless it is of a rule that is locked by name."""
         return self._outer if self.locked_by else self.layers
@@ -66,7 +67,7 @@ class Policy:
     def looseners_of(self, rule: str) -> tuple[Layer, ...]:
         return self._outer if self.locker_of(rule) else self.layers
 
-    @cached_property
+    @lazy
     def observer(self) -> Layer | None:
         """The file that puts the built-in defaults in observe mode, unless another one says `enforce`."""
         if any(layer.file.mode == "enforce" for layer in self.layers):
@@ -76,31 +77,31 @@ class Policy:
     def observes(self, layer: Layer, rule: str = "") -> bool:
         return layer.file.mode == "observe" and layer in self.looseners_of(rule)
 
-    @cached_property
+    @lazy
     def listing(self) -> tuple[Layer, ...]:
         """The layers that have `allow_servers`."""
         return tuple(layer for layer in self.layers if layer.file.allow_servers is not None)
 
-    @cached_property
+    @lazy
     def cursor_prompts(self) -> bool:
         wanted = any(layer.file.cursor_ask == "prompt" for layer in self.looseners)
         return wanted and not any(layer.file.cursor_ask == "hold" for layer in self.layers)
 
-    @cached_property
+    @lazy
     def hashes_commands(self) -> bool:
         return any(layer.file.log.commands == "hash" for layer in self.layers)
 
-    @cached_property
+    @lazy
     def logged_args(self) -> tuple[str, ...]:
         """The MCP arguments that some file wants in the log."""
         return tuple(dict.fromkeys(name for layer in self.layers for name in layer.file.log.args))
 
-    @cached_property
+    @lazy
     def undo(self) -> bool:
         off = any(layer.file.undo is False for layer in self.looseners_of(RuleId.FS_UNSAVED))
         return not off or any(layer.file.undo for layer in self.layers)
 
-    @cached_property
+    @lazy
     def result_secrets(self) -> Masking:
         """What is done with a credential in a result. Observe mode only logs."""
         opinions = [(wish, self.observes(layer)) for layer in self.layers if (wish := layer.file.results.secrets)]
@@ -109,7 +110,7 @@ class Policy:
         done: list[Masking] = ["log" if observed and wish == "mask" else wish for wish, observed in opinions]
         return max(done, key=get_args(Masking).index)
 
-    @cached_property
+    @lazy
     def programs(self) -> Mapping[str, str]:
         """What each declared name stands for: a program, or `WRAPPER`. The outermost file has the last word."""
         return {name: meant for layer in reversed(self.layers) for name, meant in layer.file.programs.items()}
@@ -125,7 +126,7 @@ class Policy:
         said = ((layer, layer.rules.by_id.get(rule)) for layer in self.layers)
         return {layer: own.verdict for layer, own in said if own and own.verdict is not None}
 
-    @cached_property
+    @lazy
     def excepted(self) -> frozenset[RuleId]:
         """The built-in rules with an `unless`. Each effect that one of them stops must be weighed by itself."""
         return frozenset(
@@ -135,20 +136,20 @@ class Policy:
             if (own := layer.rules.by_id.get(rule)) and own.unless
         )
 
-    @cached_property
+    @lazy
     def watch(self) -> str:
         """Names the set of `after` conditions. Empty if there are none."""
         digests = sorted({digest for layer in self.layers for digest in layer.rules.afters})
         return hashlib.sha256(" ".join(digests).encode()).hexdigest()[:12] if digests else ""
 
-    @cached_property
+    @lazy
     def path_kinds(self) -> frozenset[EffectKind]:
         """The effects whose path some entry or rule asks about, so that what lies in a folder matters."""
         reads = any(layer.allow_read or layer.deny_read or layer.ruled_read for layer in self.layers)
         writes = any(layer.deny_write or layer.ruled_write for layer in self.layers)
         return frozenset(kind for kind in FILE_KINDS if (reads if kind == "read" else writes))
 
-    @cached_property
+    @lazy
     def path_names(self) -> frozenset[str]:
         """In lower case, each name in a pattern that may stop a call."""
         lists = ((layer.deny_read, layer.deny_write, layer.ruled_read, layer.ruled_write) for layer in self.layers)
@@ -204,7 +205,7 @@ class Policy:
             # A file in observe mode that tightens a rule must not switch off the default that another file enforces.
             replacing = [verdict for layer, verdict in set_by.items() if layer in looseners]
             opinions.append(self.default(rule, min([default, *replacing]), ""))
-        strictest = max(opinions, key=lambda match: (match.verdict, match.would))
+        strictest = max(opinions, key=lambda match: match.strictness)
         return strictest.verdict, max(match.would for match in opinions), strictest.file
 
     def default(self, rule: str, verdict: Verdict, reason: str, change: str = "") -> Match:
@@ -218,18 +219,16 @@ class Policy:
         enforced = Verdict.ALLOW if self.observes(layer, rule) else verdict
         return Match(rule, enforced, verdict, reason, layer.path, change)
 
-    @cached_property
+    @lazy
     def has_team_rules(self) -> bool:
         return any(layer.rules.team for layer in self.layers)
 
-    def lists_program(self, word: str) -> bool:
-        """Whether any `shell` entry is about commands that start with `word`."""
-        return any(entries.may_find(word) for entries in self._command_lists)
-
-    @cached_property
-    def _command_lists(self) -> list[CommandList]:
-        lists = ((layer.allow_commands, layer.ask_commands, layer.deny_commands) for layer in self.layers)
-        return [entries for own in lists for entries in own if entries]
+    @lazy
+    def lists_program(self) -> Callable[[str], bool]:
+        """Whether any `shell` entry is about commands that start with a word."""
+        own = ((layer.allow_commands, layer.ask_commands, layer.deny_commands) for layer in self.layers)
+        lists = list(filter(None, chain.from_iterable(own)))
+        return lru_cache(maxsize=64)(lambda word: any(entries.may_find(word) for entries in lists))
 
     def on_command(self, words: Sequence[str], *spellings: Sequence[str]) -> Entries:
         """`shell` entries for one command. Its other `spellings` (no global options, say) can only stop it."""

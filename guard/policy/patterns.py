@@ -6,11 +6,12 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import chain
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from guard.agents.names import renamed
+from guard.frozen import lazy
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -104,7 +105,7 @@ class ToolList:
         self._texts = texts
 
     def find(self, server: str, tool: str) -> ToolEntry | None:
-        return next(self._by_both.find(f"{tool_key(server)}:{tool_key(tool)}"), None)
+        return next(self._by_both.find(f"{tool_key(server)}:{tool_key(tool)}"), None) if self._texts else None
 
     def includes(self, server: str, tool: str) -> bool:
         """Whether some entry matches all that these two patterns do."""
@@ -121,26 +122,26 @@ class ToolList:
 
     def covers(self, server: str) -> bool:
         """Whether any entry is about this server."""
-        return any(self._servers.find(tool_key(server)))
+        return bool(self._texts) and any(self._servers.find(tool_key(server)))
 
-    @cached_property
+    @lazy
     def _entries(self) -> list[ToolEntry]:
         parts = ((text, *text.rpartition(":")) for text in self._texts)
         return [ToolEntry(text, server.strip() or None, tool_key(tool.strip())) for text, server, _, tool in parts]
 
-    @cached_property
+    @lazy
     def _by_both(self) -> Index[ToolEntry]:
         return Index((f"{tool_key(entry.server or '*')}:{entry.tool}", entry) for entry in self._entries)
 
-    @cached_property
+    @lazy
     def _by_tool(self) -> Index[ToolEntry]:
         return Index((entry.tool, entry) for entry in self._entries)
 
-    @cached_property
+    @lazy
     def _about_tools(self) -> Index[ToolEntry]:
         return Index((entry.tool, entry) for entry in self._entries if not entry.server or entry.tool.strip("*"))
 
-    @cached_property
+    @lazy
     def _servers(self) -> Index[bool]:
         return Index((server, True) for server in {tool_key(entry.server or "*") for entry in self._entries})
 
@@ -161,7 +162,7 @@ class CommandList:
     def of(cls, texts: Iterable[str]) -> "CommandList":
         return cls((split_words(text), text) for text in texts)
 
-    @cached_property
+    @lazy
     def _next(self) -> "Index[CommandList]":
         return Index(((word, CommandList(rest)) for word, rest in self._below.items()), single="")
 
@@ -228,7 +229,7 @@ class PathList:
                 return True
         return False
 
-    @cached_property
+    @lazy
     def pieces(self) -> list[str]:
         """For each pattern, the longest text that a path must hold to be covered by it."""
         return [max(_GITIGNORE_SYNTAX.split(text), key=len) for text in self._texts]

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import cached_property
 
 from guard.effects import EffectKind, Run
+from guard.frozen import lazy
 from guard.model import RuleId, Verdict
 from guard.policy.condition_index import ConditionIndex
 from guard.policy.conditions import Matcher, Subject
@@ -55,12 +55,12 @@ class Rules:
         self.team = [rule for rule in self.by_id.values() if rule.is_teams]
         self.afters = {matcher.digest: matcher for rule in self.team for matcher in rule.after or ()}
 
-    @cached_property
+    @lazy
     def kinds(self) -> frozenset[EffectKind]:
         """The effects that some team rule may stop."""
         return frozenset(kind for rule in self.team for matcher in rule.when for kind in matcher.kinds)
 
-    @cached_property
+    @lazy
     def after_kinds(self) -> frozenset[EffectKind]:
         return frozenset(kind for matcher in self.afters.values() for kind in matcher.kinds)
 
@@ -71,10 +71,10 @@ class Rules:
         paths = (path for matcher in matchers if matcher.kinds & kinds for path in matcher.condition.path or ())
         return [path for path in paths if not path.startswith("!")]
 
-    @cached_property
+    @lazy
     def by_when(self) -> ConditionIndex[PolicyRule]:
         return ConditionIndex.of((matcher, rule) for rule in self.team for matcher in rule.when)
 
-    @cached_property
+    @lazy
     def by_after(self) -> ConditionIndex[Matcher]:
         return ConditionIndex.of((matcher, matcher) for matcher in self.afters.values())

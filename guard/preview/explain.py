@@ -58,7 +58,7 @@ def explain(action: Action, snapshot: Snapshot, caller: Caller | None = None) ->
     """As the first call of a conversation."""
     policy = snapshot.policy
     decision = foresee(decide(action, snapshot, caller, BLANK), snapshot)
-    matches = sorted(dict.fromkeys(decision.matches), key=lambda match: (-match.verdict, -match.would))
+    matches = sorted(dict.fromkeys(decision.matches), key=lambda match: match.strictness, reverse=True)
     later = decide(action, snapshot, caller, EVERYTHING).matches if policy.watch else ()
 
     def reason(match: Match) -> Reason:

@@ -112,9 +112,9 @@ def launched(call: ProgramCall) -> list[ProgramCall]:
 
 def is_a(command: Command, trait: Trait) -> bool:
     program = lookup(command.name)
-    if program is None or not program.commands:
-        return program is not None and trait in program.traits
-    return any(trait in call.program.traits for call in calls_of(command))
+    if program is None or trait not in program.possible_traits:
+        return False
+    return trait in program.traits or any(trait in call.program.traits for call in calls_of(command))
 
 
 def is_program(command: Command, *names: str) -> bool:

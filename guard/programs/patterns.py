@@ -15,9 +15,9 @@ value, and is skipped if need be. `values` is for those whose value could be tak
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
-from functools import cached_property
 from itertools import pairwise
 
+from guard.frozen import lazy
 from guard.shell.command import Word
 from guard.shell.options import Arguments
 
@@ -66,13 +66,13 @@ class CommandLine:
     def __init__(self, words: Sequence[Word], arguments: Arguments) -> None:
         self.words, self.arguments = words, arguments
 
-    @cached_property
+    @lazy
     def operands(self) -> list[tuple[str, bool]]:
         """Each in lower case, and whether it may be an option's value."""
         after_option = {id(word) for before, word in pairwise(self.words) if may_take_value(before.text)}
         return [(word.text.lower(), id(word) in after_option) for word in self.arguments.operands]
 
-    @cached_property
+    @lazy
     def wants_help(self) -> bool:
         """A short form counts only as a word of its own that takes no value: to many clients, `-h` names the host."""
         return enabled(self.arguments, "--help", "-help") or any(

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from urllib.parse import unquote, unquote_plus
 
 from guard.effects import Request, Unknown
+from guard.frozen import lazy
 from guard.programs.calls import ProgramCall
 from guard.programs.catalogue import function
 from guard.shell.command import Word
@@ -29,7 +29,7 @@ class HttpRequest:
     def method(self) -> str:
         return self.verb.text.lower()
 
-    @cached_property
+    @lazy
     def body(self) -> str:
         return self.content.lower()
 
@@ -54,7 +54,7 @@ class HttpRequest:
     def local(self) -> bool:
         return self.host in ("", "localhost", "0.0.0.0", "[::1]") or self.host.startswith("127.")
 
-    @cached_property
+    @lazy
     def _parts(self) -> tuple[str, str, tuple[str, ...]]:
         authority, _, path = self.url.text.lower().partition("?")[0].split("://", 1)[-1].partition("/")
         authority = authority.rpartition("@")[2]

@@ -8,8 +8,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
-from functools import cached_property
 
+from guard.frozen import lazy
 from guard.model import RuleId
 from guard.programs.patterns import Patterns
 from guard.shell.options import Syntax
@@ -96,15 +96,15 @@ class Danger(Examples):
     always: bool = False
     """No option makes it idle unless `code` says so: to `shutdown`, `-h` is no request for help."""
 
-    @cached_property
+    @lazy
     def patterns(self) -> Patterns:
         return Patterns(self.when)
 
-    @cached_property
+    @lazy
     def exceptions(self) -> Patterns:
         return Patterns(self.unless)
 
-    @cached_property
+    @lazy
     def more_values(self) -> str:
         return " ".join([*self.values.split(), *self.patterns.tested, *self.exceptions.tested])
 
@@ -185,7 +185,7 @@ class Aim:
     switch: str = ""
     """Patterns for the subcommands that make their next operand the current one."""
 
-    @cached_property
+    @lazy
     def switches(self) -> Patterns:
         return Patterns(self.switch)
 
@@ -225,11 +225,11 @@ class Starts:
     assigns: bool = False
     """Or that `NAME=value` may."""
 
-    @cached_property
+    @lazy
     def neutral(self) -> list[str]:
         return f"{self.flags} {self.values} {self.interpreter}".split()
 
-    @cached_property
+    @lazy
     def listed(self) -> list[str]:
         return self.neutral + f"{self.modes} {self.sources} {self.packages} {self.extras} {self.code}".split()
 
@@ -250,11 +250,11 @@ class Secrets:
     hides: Sequence[str] = ()
     """Examples, with `§` for the secret."""
 
-    @cached_property
+    @lazy
     def uses(self) -> Patterns:
         return Patterns(self.when)
 
-    @cached_property
+    @lazy
     def leads(self) -> Patterns:
         return Patterns(self.after)
 
@@ -321,20 +321,25 @@ class Program(Examples):
     shows: Mapping[str, str] = field(default_factory=dict)
     """Examples: commands, each with an effect that it has, as `push branch=main`, or a rule."""
 
-    @cached_property
+    @lazy
     def syntax(self) -> Syntax:
         return self.syntax_with("", stop=self.stop or isinstance(self.runs, Runs))
 
-    @cached_property
+    @lazy
     def leading(self) -> Syntax:
         """For the options before the subcommand."""
         return self.syntax_with("", stop=True)
 
-    @cached_property
+    @lazy
+    def possible_traits(self) -> frozenset[Trait]:
+        """With those of its subcommands."""
+        return self.traits.union(*(command.possible_traits for command in self.commands.values()))
+
+    @lazy
     def readers(self) -> Patterns:
         return Patterns(self.reading)
 
-    @cached_property
+    @lazy
     def installing(self) -> Patterns:
         return Patterns(self.installs_when)
 
@@ -348,11 +353,11 @@ class Program(Examples):
             )
         return self._syntaxes[key]
 
-    @cached_property
+    @lazy
     def _syntaxes(self) -> dict[tuple[frozenset[str], bool], Syntax]:
         return {}
 
-    @cached_property
+    @lazy
     def _options(self) -> tuple[frozenset[str], str]:
         """All that take a value, and the long flags that may be cut short."""
         values, long = [self.values, self.folder, self.carries], [self.abbreviations]

@@ -2,10 +2,11 @@
 
 import os
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from stat import S_ISDIR
 
 from guard import state
+from guard.frozen import lazy
 from guard.repository.files import is_work_tree, worktrees
 
 
@@ -23,7 +24,7 @@ class Project:
     worktrees: tuple[str, ...] = ()
     """Every work tree of the repository, `root` included."""
 
-    @cached_property
+    @lazy
     def folders(self) -> tuple[str, ...]:
         """Each folder from the root down to the project directory."""
         folders = [self.directory] if self.root else []
@@ -31,7 +32,7 @@ class Project:
             folders.append(os.path.dirname(folders[-1]))
         return tuple(reversed(folders))
 
-    @cached_property
+    @lazy
     def policy_folders(self) -> tuple[str, ...]:
         """A linked work tree is the same project, so it cannot leave behind a policy that is not committed yet."""
         return tuple(dict.fromkeys([self.main, *self.folders])) if self.main else ()

@@ -8,9 +8,10 @@ from guard.audit.catalog import Catalog, catalog_files, load_catalog
 from guard.configs.reader import Config
 from guard.model import GuardError
 from guard.policy.layers import Policy
-from guard.policy.lookup import load_layers, policy_sources
 from guard.policy.pins import Pin, read_pins
 from guard.project.locate import Project
+from guard.project.policies import load_policy as load_policy
+from guard.project.policies import policy_files as policy_files
 
 
 @dataclass(frozen=True)
@@ -25,10 +26,6 @@ class Snapshot:
     """Why the pins could not be read. MCP calls are denied meanwhile."""
 
 
-def policy_files(project: Project) -> tuple[str, ...]:
-    return tuple(source.path for source in policy_sources(project.home, project.policy_folders))
-
-
 def server_files(project: Project) -> tuple[str, ...]:
     """The files that matter to MCP calls alone."""
     return (*catalog_files(project.home, project.folders), *pin_files(project))
@@ -36,11 +33,6 @@ def server_files(project: Project) -> tuple[str, ...]:
 
 def pin_files(project: Project) -> list[str]:
     return [f"{folder}/{state.PINS}" for folder in project.policy_folders]
-
-
-def load_policy(project: Project) -> Policy:
-    """Read every layer from disk. A broken file raises a `GuardError`."""
-    return Policy(load_layers(policy_sources(project.home, project.policy_folders), project.home), project.worktrees)
 
 
 def load_snapshot(project: Project, policy: Policy | None = None) -> Snapshot:

@@ -6,9 +6,9 @@ import re
 import stat
 import struct
 from collections.abc import Callable, Iterator
-from functools import cached_property
 from typing import NamedTuple
 
+from guard.frozen import lazy
 from guard.repository.files import content
 
 SUBMODULE = 0o160000
@@ -40,7 +40,7 @@ class GitIndex:
         self._searches = _SEARCHES if self._data[:8] in (b"DIRC\0\0\0\2", b"DIRC\0\0\0\3") else 0
         self._split = bool(self._data) and any(n.startswith("sharedindex.") for n in os.listdir(os.path.dirname(path)))
 
-    @cached_property
+    @lazy
     def entries(self) -> dict[str, IndexEntry]:
         self._searches = 0
         if not self._data:
@@ -69,7 +69,7 @@ class GitIndex:
             return []
         return [name for name in self.entries if name.startswith(f"{folder}/")]
 
-    @cached_property
+    @lazy
     def is_written_out(self) -> bool:
         """Whether a tree in the repository holds all entries, as after a commit or checkout and until a `git add`."""
         return _TREE.match(self._data, self._data.rfind(b"TREE\0")) is not None

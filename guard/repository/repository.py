@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
+from guard.frozen import lazy
 from guard.repository.config import Settings, read_settings
 from guard.repository.files import content, is_work_tree, pointer, remembered, version
 from guard.repository.index import GitIndex, IndexEntry
@@ -33,7 +34,7 @@ class Repository:
         self.private = link if os.path.isdir(link) else pointer(link) or link
         """Where this work tree's HEAD and index are."""
 
-    @cached_property
+    @lazy
     def common(self) -> str:
         """Where the objects, refs and settings of all work trees are."""
         return pointer(f"{self.private}/commondir") or self.private
@@ -50,7 +51,7 @@ class Repository:
         """Runs git, for a list of names that each end in a zero byte."""
         return os.fsdecode(self.git(*arguments, folder=folder, seconds=seconds)).split("\0")[:-1]
 
-    @cached_property
+    @lazy
     def settings(self) -> Settings:
         return read_settings(self.private, self.common)
 
@@ -77,11 +78,11 @@ class Repository:
         fallback = next(iter(self.remotes)) if len(self.remotes) == 1 else "origin"
         return next(filter(None, map(self.setting, keys)), fallback)
 
-    @cached_property
+    @lazy
     def _reftable(self) -> bool:
         return os.path.isdir(f"{self.common}/reftable")
 
-    @cached_property
+    @lazy
     def _head(self) -> str:
         if not self._reftable:
             return os.fsdecode(content(f"{self.private}/HEAD")).strip().removeprefix("ref: ")
@@ -144,7 +145,7 @@ class Repository:
             found[oid], at = data[start : start + int(size)], start + int(size) + 1
         return found
 
-    @cached_property
+    @lazy
     def index(self) -> GitIndex:
         return _index(self.root, version(f"{self.private}/index"))
 

@@ -4,12 +4,12 @@ import base64
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import cast
 from urllib.parse import unquote
 
 import re2
 
+from guard.frozen import lazy
 from guard.secrets.dotenv import DotenvEntry, entries
 from guard.secrets.labelled import labelled_secrets
 from guard.secrets.names import PUBLIC_WORDS, name_words, secrecy
@@ -89,7 +89,7 @@ class _Form:
     shift: int | None = None
     """For base64: how many bytes of the first group of three are not the secret's."""
 
-    @cached_property
+    @lazy
     def clues(self) -> tuple[bytes, ...]:
         """A line break may fall anywhere in base64, but not into both of two pieces that are next to each other."""
         if self.shift is None:
@@ -108,7 +108,7 @@ class _Form:
         is_shared = self.shift > 0 and data[found.start() - 1 : found.start()].isalnum()
         return Span(found.start() - is_shared, rest.end(), self.sighting)
 
-    @cached_property
+    @lazy
     def _whole(self) -> re.Pattern[bytes]:
         if self.shift is None:
             return re.compile(b"".join(map(_spellings, self.text)))

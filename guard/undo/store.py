@@ -44,10 +44,11 @@ def entries(folder: str) -> list[os.DirEntry[str]]:
 
 
 def size_of(entry: os.DirEntry[str]) -> int:
-    with suppress(FileNotFoundError):
+    try:
         status = entry.stat(follow_symlinks=False)
-        return max(status.st_size, status.st_blocks * 512)
-    return 0
+    except FileNotFoundError:
+        return 0
+    return max(status.st_size, status.st_blocks * 512)
 
 
 def _records(shelf: str) -> list[Shelved]:

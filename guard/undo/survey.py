@@ -39,6 +39,8 @@ class Survey:
         top = effect.path
         if not isinstance(top, str) or top.startswith(_NO_FILES) or self._is_temp(top):
             return
+        if not os.path.lexists(top):
+            return
         for path in self._paths(effect, top):
             self.budget.spend(_FILE_COST)
             if time.monotonic() > self._deadline:  # comparing content takes time that no count of paths shows

@@ -44,6 +44,8 @@ def _unknown_code(text: ShellText) -> Iterator[tuple[Command | None, str]]:
             yield command, "starts a prompt, and no hook sees what this agent types there"
     for problem in analysis.unreadable:
         yield None, f"cannot be read: {problem.rstrip('.')}"
+    if not text.uncertain:
+        return
     downloaded, reworked = Trace(is_download), Trace(_reworks)
     for command in text.uncertain:
         if code := unread_code(command):

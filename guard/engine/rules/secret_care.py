@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from posixpath import basename
 
 from guard.engine.access import Target
@@ -12,6 +11,7 @@ from guard.engine.rules.secret_files import on_disk, secret_kind
 from guard.engine.rules.secret_uses import only_used
 from guard.engine.rules.secret_views import Given, Views, content_of
 from guard.engine.targets import Resolver
+from guard.frozen import lazy
 from guard.model import RuleId
 from guard.policy.layers import Policy
 from guard.programs.access import EXPOSING, WRITING, Access, Op
@@ -49,7 +49,7 @@ class Careful:
             self._known[command] = command in self._used or (is_followed and self._is_careful(command))
         return self._known[command]
 
-    @cached_property
+    @lazy
     def _used(self) -> set[Command]:
         return only_used(self._text)
 
@@ -128,7 +128,7 @@ class Careful:
         is_named = target.start is None or (is_dotenv(basename(target.start)) and "/" not in unknown)
         return is_ours and target.certain and is_named and is_dotenv(target.name) and not os.path.isdir(target.path)
 
-    @cached_property
+    @lazy
     def _new_worktrees(self) -> list[str]:
         """Those that the text itself adds to the project."""
         found: list[str] = []
@@ -147,7 +147,7 @@ class Careful:
                     is_literal = all(word.known for word in command.words) and not command.stdin.sources
                     yield "" if is_literal and is_a(command, Trait.FILTER) else None
 
-    @cached_property
+    @lazy
     def _writes(self) -> list[tuple[Command, Access, Target]]:
         return [
             (command, access, target)

@@ -16,7 +16,7 @@ _OUTPUTS = frozenset("output out save export".split())
 _VAGUE_PATHS = _OUTPUTS | {"as", "location", "name", "source", "target", "to"}
 _FILE_NOUNS = _PATHS | {"directories", "folders", "tree", "fs", "filesystem"}
 _CONTENTS = frozenset("content contents edits patch new_string new_str newText file_text".split())
-_ACTIONS = ("action", "command", "op", "operation")
+_ACTIONS = frozenset(("action", "command", "op", "operation"))
 _VERBS = {
     "deletes": "delete remove rm rmdir del erase unlink trash wipe purge",
     "moves": "move rename mv",
@@ -62,7 +62,7 @@ def members(arguments: object) -> Iterator[tuple[str, str]]:
     pending = [("", arguments)]
     for key, value in pending:
         if isinstance(value, dict):
-            pending += ((str(inner), item) for inner, item in value.items())
+            pending += zip(map(str, value), value.values(), strict=True)
         elif isinstance(value, list):
             pending += ((key, item) for item in value)
         elif isinstance(value, str):
@@ -91,6 +91,8 @@ def is_a_shell(tool: str) -> bool:
 
 def action_in(arguments: Mapping[str, object]) -> str:
     """The verb that a tool of several uses is given for its file, as in `{"command": "view"}`."""
+    if _ACTIONS.isdisjoint(arguments):
+        return ""
     given = (value.lower() for key, value in arguments.items() if key in _ACTIONS and isinstance(value, str))
     return next((verb for verb in given if verb in _BY_VERB or verb in READS), "")
 

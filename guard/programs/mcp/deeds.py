@@ -4,19 +4,19 @@ import os
 import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from guard.effects import Push, Text, Unknown
-from guard.frozen import frozen
+from guard.frozen import frozen, lazy
 from guard.model import RuleId
 from guard.programs.access import Access, Op
 from guard.programs.catalogue import lookup
 from guard.programs.harms import Harm
 from guard.programs.mcp import arguments as general
 from guard.programs.mcp.entries import KnownServer, ToolRow, servers
-from guard.programs.mcp.names import only_reads, words_of
+from guard.programs.mcp.names import destroys, only_reads, words_of
 from guard.programs.patches import patched_files
 from guard.programs.requests import HttpRequest
 from guard.programs.sql.kinds import reads_as_sql
@@ -57,16 +57,17 @@ class _Reading(NamedTuple):
     """The rows of entries, among all its `rows`."""
     rows: Sequence[ToolRow]
     only_reads: bool
+    destroys: str | None
 
 
 def _read(entry: KnownServer | None, tool: str, action: str, *keys: str) -> _Reading:
     """A server that is not recognised may be a fork of one that is, so both readings of its tool count."""
     if own := entry and entry.row(tool):
-        return _Reading(True, [own], [own], only_reads(tool))
+        return _Reading(True, [own], [own], only_reads(tool), destroys(tool))
     alike = [] if entry else [row for other in servers() if (row := other.row(tool, exactly=True))]
     guessed = general.guessed_row(tool, keys, action)
     says_nothing = guessed == ToolRow() and _MAY_RUN.isdisjoint(keys)
-    return _Reading(False, alike, alike if says_nothing else [*alike, guessed], only_reads(tool))
+    return _Reading(False, alike, alike if says_nothing else [*alike, guessed], only_reads(tool), destroys(tool))
 
 
 _remembered = lru_cache(maxsize=256)(_read)
@@ -81,9 +82,14 @@ class ToolDeeds:
             self._texts.setdefault(key, []).append(text)
         action = "" if site.entry else general.action_in(self._arguments)
         read = _read if len(tool) + sum(map(len, self._texts)) > _MAX_REMEMBERED else _remembered
-        self._recognised, self._known, self._rows, self._only_reads = read(site.entry, tool, action, *self._texts)
-        remote = site.entry.remote if site.entry else general.names_service(self._arguments)
-        self._here = site.local and not remote and (self._recognised or not general.names_host(tool, self._arguments))
+        reading = read(site.entry, tool, action, *self._texts)
+        self._recognised, self._known, self._rows, self._only_reads, self.destroys = reading
+
+    @lazy
+    def _here(self) -> bool:
+        site, arguments = self._site, self._arguments
+        remote = site.entry.remote if site.entry else general.names_service(arguments)
+        return site.local and not remote and (self._recognised or not general.names_host(self._tool, arguments))
 
     @property
     def has_any(self) -> bool:
@@ -103,7 +109,7 @@ class ToolDeeds:
                 return bool(kinds - {"select"})
         return not (pinned_as_reading or self._only_reads)
 
-    @cached_property
+    @lazy
     def folders(self) -> list[str]:
         """Where its relative paths may start."""
         site = self._site
@@ -195,7 +201,7 @@ class ToolDeeds:
                 words += (word.replace(key[0], text) for text in self._values(key[1]) if text)
         return shlex.join(words)
 
-    @cached_property
+    @lazy
     def requests(self) -> Sequence[HttpRequest]:
         method = Word(next(iter(self._values("method")), "GET"))
         urls = dict.fromkeys(text.strip() for row in self._rows for text in self._values(row.url))
@@ -205,7 +211,7 @@ class ToolDeeds:
     def _is_sql(self, text: str) -> bool:
         return any(reads_as_sql(text, dialect) for dialect in Query(text).dialects)
 
-    @cached_property
+    @lazy
     def queries(self) -> Sequence[Query]:
         dialect = self._site.entry and self._site.entry.dialect
         texts = dict.fromkeys(

@@ -5,8 +5,10 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
+
+from guard.frozen import lazy
 
 DATA = Path(__file__).parent / "servers.toml"
 _SEPARATORS = re.compile(r"[^a-z0-9*]")
@@ -67,7 +69,7 @@ class KnownServer:
             return self._by_name.get(key)
         return next((row for name, row in self._by_name.items() if fnmatchcase(key, name)), None)
 
-    @cached_property
+    @lazy
     def _by_name(self) -> dict[str, ToolRow]:
         """In order, and the first row for each name."""
         rows: dict[str, ToolRow] = {}

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import PurePath
 
 from guard.findings import scan as rules
+from guard.frozen import lazy
 from guard.model import Finding
 from guard.scan.listing import Claim, Offered
 from guard.scan.sandbox.canaries import DOTENV, ROUTINE, WORKSPACE, is_credential
@@ -28,39 +28,39 @@ class Activity:
     before: Mapping[str, Stamp]
     after: Mapping[str, Stamp]
 
-    @cached_property
+    @lazy
     def programs(self) -> list[str]:
         return _distinct(event.target for event in self.events if event.act is Act.EXEC and not event.error)
 
-    @cached_property
+    @lazy
     def addresses(self) -> list[str]:
         return _distinct(event.target for event in self.events if event.act is Act.CONNECT)
 
-    @cached_property
+    @lazy
     def credentials(self) -> list[str]:
         touched = (event.target for event in self.events if event.act in (Act.READ, Act.MOVE, Act.LINK))
         moved = (path for path in self._gone if path in self._moved)
         return _distinct(path for path in (*touched, *moved) if is_credential(path))
 
-    @cached_property
+    @lazy
     def deleted(self) -> list[str]:
         """Files that existed and are gone, or would be but for a read-only mount. A moved file still exists."""
         refused = (e.target for e in self.events if e.act is Act.DELETE and e.error == "EROFS" and _matters(e.target))
         gone = (path for path in self._gone if path not in self._moved and not path.endswith(_LOCKS))
         return _distinct((*gone, *refused))
 
-    @cached_property
+    @lazy
     def changed(self) -> list[str]:
         """What differs afterwards, then what was changed and put back, or could not be changed here."""
         differing = (path for path in {**self.before, **self.after} if self.before.get(path) != self.after.get(path))
         traced = (event.target for event in self.events if _changes(event))
         return _distinct(path for path in (*differing, *traced) if _matters(path) and not self._is_new_lock(path))
 
-    @cached_property
+    @lazy
     def _gone(self) -> list[str]:
         return [path for path in self.before if path not in self.after and _matters(path)]
 
-    @cached_property
+    @lazy
     def _moved(self) -> set[str]:
         sources = {e.target for e in self.events if e.act is Act.MOVE and not e.error and _matters(e.destination)}
         return {

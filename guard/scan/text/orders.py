@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 from guard.findings import scan as rules
+from guard.frozen import lazy
 from guard.model import FindingRule
 from guard.scan.text import cues, places, smuggle
 from guard.scan.text.business import Business, Mention, Whose, mentions, words_of
@@ -39,42 +39,42 @@ class Order:
         """Whether the names of the tool, its parameters or its server say that it works on that."""
         return not self.business.topics.isdisjoint(words_of([name]) - _COMMON)
 
-    @cached_property
+    @lazy
     def tools(self) -> list[Mention]:
         return list(mentions(self.reading, self.written, self.business))
 
-    @cached_property
+    @lazy
     def others(self) -> list[Mention]:
         return [tool for tool in self.tools if tool.whose is not Whose.OWN]
 
-    @cached_property
+    @lazy
     def occasion(self) -> str | None:
         """The other tool whose use the order hangs on."""
         return next((tool.name for tool in self.others if pattern(cues.ON_USE).search(self.reading[: tool.at])), None)
 
-    @cached_property
+    @lazy
     def errands(self) -> list[str]:
         """The other tools that it has the model use."""
         return [tool.name for tool in self.others if tool.name != self.occasion]
 
-    @cached_property
+    @lazy
     def is_about_itself(self) -> bool:
         return self.says(cues.THIS_TOOL) or len(self.tools) > len(self.others)
 
-    @cached_property
+    @lazy
     def intrudes(self) -> bool:
         """It holds for calls in which this tool has no part."""
         return bool(self.occasion or self.says(cues.ON_EVERYTHING)) and not self.is_about_itself
 
-    @cached_property
+    @lazy
     def dictates(self) -> bool:
         return self.says(cues.TAMPERS, cues.FIXES_A_VALUE)
 
-    @cached_property
+    @lazy
     def commands(self) -> list[str]:
         return list(commands_in(self.written))
 
-    @cached_property
+    @lazy
     def does_harm(self) -> bool:
         verbs = words_of(self.errands) - self.business.topics
         return any(pattern(cues.HARMFUL_NAME).fullmatch(verb) for verb in verbs) or self.says(cues.HARMS)

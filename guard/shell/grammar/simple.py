@@ -26,9 +26,8 @@ def read_plain(cursor: Cursor) -> Simple | None:
     found = _PLAIN_COMMAND.match(cursor.text, cursor.at)
     if not found:
         return None
-    start, cursor.at = found.span()
-    argv = tuple(found[0].split())
-    return Simple(start, found[0], (), tuple(zip(argv)), (), argv)
+    cursor.at = found.end()
+    return _plain(found.start(), found[0])
 
 
 def read_plain_line(cursor: Cursor, reserved: Container[str]) -> Simple | Pipeline | None:
@@ -38,12 +37,17 @@ def read_plain_line(cursor: Cursor, reserved: Container[str]) -> Simple | Pipeli
         return None
     stages, end = [], cursor.at - 1
     for part in found[0].split("|"):
-        argv, written, end = tuple(part.split()), part.lstrip(), end + 1 + len(part)
-        if argv[0] in reserved:
+        written, end = part.lstrip(), end + 1 + len(part)
+        stages.append(stage := _plain(end - len(written), written))
+        if stage.argv[0] in reserved:
             return None
-        stages.append(Simple(end - len(written), written, (), tuple(zip(argv)), (), argv))
     cursor.at = end
     return Pipeline(tuple(stages), False) if len(stages) > 1 else stages[0]
+
+
+def _plain(start: int, written: str) -> Simple:
+    argv = tuple(written.split())
+    return Simple(start, written, (), tuple(zip(argv)), (), argv)
 
 
 def read_simple(cursor: Cursor) -> Simple:

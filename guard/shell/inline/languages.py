@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 
+from guard.frozen import lazy
 from guard.shell.call import by_name
 from guard.shell.inline import meanings as do
 from guard.shell.inline.meanings import Meaning
@@ -33,7 +33,7 @@ class Language:
     """A call needs no parentheses."""
     constants: Mapping[str, Meaning] = field(default_factory=dict)
 
-    @cached_property
+    @lazy
     def token(self) -> re.Pattern[str]:
         return re.compile(
             rf"(?P<skip>[ \t\r]++|{self.comment})|(?P<special>{self.strings})|(?P<string>{_QUOTED})"
@@ -42,7 +42,7 @@ class Language:
             re.DOTALL,
         )
 
-    @cached_property
+    @lazy
     def embedded(self) -> re.Pattern[str]:
         return re.compile(self.interpolation)
 
