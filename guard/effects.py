@@ -135,17 +135,17 @@ class Effects:
         self.door, self.files, self._others, self._scripted = door, files, others, scripted
 
     @lazy
-    def _all(self) -> Counter[Effect]:
-        return Counter([*self._others(), *self.files])
+    def _all(self) -> list[Effect]:
+        return [*self._others(), *self.files]
 
     @lazy
     def only_scripted(self) -> frozenset[Effect]:
         """Such a script is the project's own way to do a thing, so a rule asks about these at most."""
-        counts = self._all
+        counts = Counter(self._all)
         return frozenset(effect for effect, count in Counter(self._scripted).items() if count >= counts[effect])
 
     def __iter__(self) -> Iterator[Effect]:
-        return iter(self._all)
+        return iter(dict.fromkeys(self._all))
 
     def __or__(self, other: "Effects") -> "Effects":
         """Those of two readings of one call."""

@@ -7,6 +7,7 @@ from enum import IntEnum, StrEnum
 from typing import Literal
 
 from guard.effects import Effects
+from guard.frozen import frozen
 
 KIB, MIB = 1 << 10, 1 << 20
 MAX_PAYLOAD = 64 * MIB
@@ -136,7 +137,7 @@ class WebSearch:
     query: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen()
 class Caller:
     """What a verdict depends on besides the action and the project."""
 

@@ -34,14 +34,14 @@ NAMES: dict[Verdict, VerdictName] = {Verdict.ALLOW: "allow", Verdict.ASK: "ask",
 
 def _call_fields(event: Event, call: str, snapshot: Snapshot) -> CallFields:
     use = event.use
-    fields = CallFields(
-        agent=event.agent,
-        hook=event.hook,
-        conversation=event.conversation,
-        tool_use_id=call,
-        kind=use.kind if use else "other",
-        tool=use.tool if use else scrub_name(event.tool),
-    )
+    fields: CallFields = {
+        "agent": event.agent,
+        "hook": event.hook,
+        "conversation": event.conversation,
+        "tool_use_id": call,
+        "kind": use.kind if use else "other",
+        "tool": use.tool if use else scrub_name(event.tool),
+    }
     if use and isinstance(action := next(iter(use.actions), None), McpCall):
         action = identify(action, snapshot)
         fields["server"] = scrub_name(action.server or trace(action, snapshot) or "")
@@ -53,16 +53,11 @@ def verdict_record(
     event: Event, use: Use, action: Action, call: str, decision: Decision, snapshot: Snapshot
 ) -> VerdictRecord:
     rules = decision.rules if decision.matches else []
-    fields = {
-        "directory": snapshot.project.directory,
-        "input_sha256": hashlib.sha256(use.input).hexdigest(),
-        "input_bytes": len(use.input),
-        "decision": NAMES[decision.verdict],
-        "would": NAMES[decision.would],
-        "flagged": bool(rules),
-        "policy": snapshot.policy.digest if snapshot.policy.layers else "",
-    }
-    record = cast(VerdictRecord, {**_call_fields(event, call, snapshot), **fields})
+    record = cast(VerdictRecord, _call_fields(event, call, snapshot))
+    record["directory"] = snapshot.project.directory
+    record["input_sha256"], record["input_bytes"] = hashlib.sha256(use.input).hexdigest(), len(use.input)
+    record["decision"], record["would"], record["flagged"] = NAMES[decision.verdict], NAMES[decision.would], bool(rules)
+    record["policy"] = snapshot.policy.digest if snapshot.policy.layers else ""
     if rules:
         record["rule"], record["rules"] = rules[0], rules
     if isinstance(action, McpCall):

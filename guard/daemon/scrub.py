@@ -61,7 +61,7 @@ def _outside_documents(command: str) -> Iterator[str]:
             yield line
             if (kept := kept + len(line) + 1) > _MAX_READ:
                 return
-            openings = (found.groups() for found in _OPENING.finditer(line))
+            openings = (found.groups() for found in _OPENING.finditer(line)) if "<<" in line else ()
             awaited += ((bool(dash), word.translate(_UNQUOTE)) for dash, word in openings if word)
         elif (line.lstrip("\t") if awaited[0][0] else line) == awaited[0][1]:
             yield awaited.popleft()[1]

@@ -67,25 +67,27 @@ class Listener:
                 self._links.add(link)
             if not self._waiting:
                 self._add_thread()
-            with link:
+            try:
                 self._serve(link)
+            except (OSError, MemoryError):
+                pass  # hanging up without a reply is safe: the hook asks again, and denies at its deadline
+            finally:
+                self.judging.discard(link)
+                link.close()
             with self._lock:
                 if self._waiting > SPARE_THREADS:
                     return
                 self._waiting += 1
 
     def _serve(self, link: socket.socket) -> None:
-        """Hanging up without a reply is safe: the hook asks again, and denies at its deadline."""
-        with suppress(OSError, MemoryError):
-            try:
-                reply = self._reply(link) if is_own(link) else b""
-            finally:
-                with self._lock:
-                    self._links.discard(link)
-            if reply and (rest := reply[os.write(link.fileno(), reply) :]):  # most fit at once
-                link.settimeout(DEADLINE)
-                link.sendall(rest)
-        self.judging.discard(link)
+        try:
+            reply = self._reply(link) if is_own(link) else b""
+        finally:
+            with self._lock:
+                self._links.discard(link)
+        if reply and (rest := reply[os.write(link.fileno(), reply) :]):  # most fit at once
+            link.settimeout(DEADLINE)
+            link.sendall(rest)
 
     def _reply(self, link: socket.socket) -> bytes:
         data = _receive(link)

@@ -30,9 +30,7 @@ _ABOUT_MASKS = re.compile(r"(?i)mask|redact|placeholder|expect|assert|replace|co
 
 def written_mask(action: Action, effects: Effects, project: Project, policy: Policy) -> Match | None:
     """Text that only speaks of the mask passes, and so does a mask that the file holds already."""
-    if isinstance(action, Shell) and MASKED not in action.command:
-        return None
-    texts = [text for text in _texts(action) if MASKED in text]
+    texts = _with_mask(action)
     if not texts or policy.result_secrets == "off":
         return None
     paths = [str(effect.path) for effect in effects.files if effect.kind == "write"]
@@ -44,20 +42,24 @@ def written_mask(action: Action, effects: Effects, project: Project, policy: Pol
     return None
 
 
-def _texts(action: Action) -> Iterator[str]:
-    if isinstance(action, Write):
-        yield action.content or ""
-    elif isinstance(action, Shell):
-        yield action.command
+def _with_mask(action: Action) -> list[str]:
+    """The texts that it may write."""
+    pending: list[object] = []
+    if isinstance(action, Shell):
+        pending.append(action.command)
+    elif isinstance(action, Write):
+        pending.append(action.content)
     elif isinstance(action, McpCall):
-        pending = [action.arguments]
-        for value in pending:
-            if isinstance(value, str):
-                yield value
-            elif isinstance(value, dict):
-                pending += (inner for key, inner in value.items() if not str(key).startswith("old"))
-            elif isinstance(value, list):
-                pending += value
+        pending.append(action.arguments)
+    found = []
+    for value in pending:
+        if isinstance(value, str) and MASKED in value:
+            found.append(value)
+        elif isinstance(value, dict):
+            pending += [inner for key, inner in value.items() if not str(key).startswith("old")]
+        elif isinstance(value, list):
+            pending += value
+    return found
 
 
 def _loses_value(text: str, path: str, project: Project) -> bool:

@@ -11,6 +11,7 @@ from guard.model import Match, McpCall, Verdict
 from guard.policy.admission import NOT_APPROVED, objection
 from guard.policy.layers import Layer
 from guard.policy.patterns import tool_key
+from guard.policy.schema import ServerEntry
 from guard.programs.mcp.entries import server_entry
 from guard.project.snapshot import Snapshot
 from guard.secrets import redact
@@ -26,7 +27,7 @@ def label(name: str) -> str:
 
 
 def server_matches(call: McpCall, name: str, snapshot: Snapshot) -> Iterator[Match]:
-    policy, catalog, today = snapshot.policy, snapshot.catalog, date.today()
+    policy, catalog = snapshot.policy, snapshot.catalog
     server = catalog.resolve(call.client, name)
     findings = list(catalog.findings_for(server)) if server else []
     # The agent may still run what the config said earlier, so both must be in order.
@@ -42,11 +43,13 @@ def server_matches(call: McpCall, name: str, snapshot: Snapshot) -> Iterator[Mat
     def change() -> str:
         return f"add {json.dumps(name, ensure_ascii=False)} to allow_servers"
 
+    is_listed = False
     for layer in policy.listing:
-        if why := _objection(layer, name, declared, goes_by_name, today):
+        is_listed |= bool(entries := layer.entries_for(name))
+        if why := _objection(layer, entries, declared, goes_by_name):
             reason = f"{subject()} {why}. Do without it, or ask the user to review it and update that list."
             yield policy.entry(layer, NOT_APPROVED, Verdict.DENY, reason, change())
-    if not any(layer.entries_for(name) for layer in policy.listing):
+    if not is_listed:
         why = "no policy lists it" if policy.layers else "there is no policy file (guard init writes one)"
         reason = f"{subject()} is not allowed, because {why}. Ask the user to add it to allow_servers."
         yield policy.default(NOT_APPROVED, Verdict.DENY, reason, change())
@@ -56,16 +59,18 @@ def server_matches(call: McpCall, name: str, snapshot: Snapshot) -> Iterator[Mat
         reason = f"the server {label(name)} is now {label(changed[0])}, but was pinned as {label(pin.fingerprint)}."
         yield policy.default("mcp.pin", Verdict.DENY, f"{reason} Ask the user to review it and pin it again.")
     for finding in findings:
-        yield from policy.blocking(finding, today)
+        yield from policy.blocking(finding, date.today())
 
 
-def _objection(layer: Layer, name: str, declared: Sequence[Server], goes_by_name: bool, today: date) -> str | None:
-    entries, where = layer.entries_for(name), f"allow_servers of {layer.path}"
+def _objection(
+    layer: Layer, entries: Sequence[ServerEntry], declared: Sequence[Server], goes_by_name: bool
+) -> str | None:
+    where = f"allow_servers of {layer.path}"
     if goes_by_name and not declared:
         entries = [entry.model_copy(update={"match": None}) if entry.match else entry for entry in entries]
     servers: Sequence[Server | None] = declared or [None]
     for server in servers:
-        if (found := objection(entries, server, today)) is None:
+        if (found := objection(entries, server)) is None:
             continue
         if found.entry is None:
             return f"is not in {where}"

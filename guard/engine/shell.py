@@ -163,7 +163,7 @@ def _is_known(effect: Effect) -> bool:
 
 def _first_words(commands: Collection[Command]) -> set[str]:
     """Each program, by its name and as it was written."""
-    return {command.name for command in commands} | {command.words[0].text for command in commands if command.words}
+    return {word for command in commands if command.words for word in (command.name, command.words[0].text)}
 
 
 def _entries(command: Command, policy: Policy) -> Entries:

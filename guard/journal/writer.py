@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import lru_cache
 from itertools import filterfalse, takewhile
 from pathlib import Path
+from typing import cast
 
 import structlog
 from structlog.typing import EventDict
@@ -19,6 +20,12 @@ from guard.journal.times import stamp
 from guard.model import MIB, GuardError
 
 ROTATE_BYTES = 16 * MIB
+
+
+class _Logger(structlog.BoundLoggerBase):
+    def append(self, event: str, record: Record) -> None:
+        arguments, _ = self._process_event("append", event, cast("dict[str, object]", record))
+        self._logger.append(*arguments)
 
 
 class Journal:
@@ -39,13 +46,13 @@ class Journal:
                 with suppress(OSError):
                     self._tidy(project)
             try:
-                self._logger(project).append(event, **record)
+                self._logger(project).append(event, record)
             except OSError as error:
                 path, mend = state.log_file(self._home, project), "free some space or mend its permissions"
                 raise GuardError(f"cannot write the log {path} ({error.strerror}); {mend}") from None
 
-    def _bind(self, log: Path, project: str | None) -> structlog.BoundLogger:
-        return structlog.BoundLogger(self._file(log), [_envelope], {"project": project})
+    def _bind(self, log: Path, project: str | None) -> _Logger:
+        return _Logger(self._file(log), [_envelope], {"project": project})
 
     def _tidy(self, project: str | None) -> None:
         """Each part that goes is noted in its own log or, when a whole log goes, in that of `project`."""
@@ -68,10 +75,10 @@ class Journal:
             _prune(part, self._bind(log, project))
 
 
-def _prune(part: Path, logger: structlog.BoundLogger) -> None:
+def _prune(part: Path, logger: _Logger) -> None:
     lines = chain.lines_of(parts.content(part))
     if lines:
-        logger.append("prune", **PruneRecord(part=part.name, last=chain.digest(lines[-1])))
+        logger.append("prune", PruneRecord(part=part.name, last=chain.digest(lines[-1])))
     part.unlink(missing_ok=True)
 
 

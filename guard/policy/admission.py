@@ -18,13 +18,12 @@ class Objection:
     """The entry that came closest to admitting the server."""
 
 
-def objection(entries: Sequence[ServerEntry], server: Server | None, today: date) -> Objection | None:
+def objection(entries: Sequence[ServerEntry], server: Server | None, today: date | None = None) -> Objection | None:
     """`entries` are those that name the server, which is None if no config declares it."""
     if not entries:
         return Objection("unlisted")
-    if not (
-        same := [entry for entry in entries if entry.match is None or (server and entry.match == server.fingerprint)]
-    ):
+    same = [entry for entry in entries if entry.match is None or (server and entry.match == server.fingerprint)]
+    if not same:
         return Objection("changed", entries[0])
     # Claude Code's "local" servers are in the user's own file, under the project's name.
     is_own = server is not None and server.scope in ("user", "local")

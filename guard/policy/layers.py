@@ -272,8 +272,10 @@ class Policy:
 
     def bases(self, layer: Layer) -> Sequence[str]:
         """What its path patterns are relative to: a project file's folder, and the same in each other work tree."""
-        if layer.base is None or not self.roots:
-            return [layer.base] if layer.base else self.roots
+        if layer.base is None or layer.base in self.roots:
+            return self.roots
+        if not self.roots:
+            return [layer.base]
         inside = max(
             (root for root in self.roots if f"{layer.base}/".startswith(f"{root}/")), key=len, default=layer.base
         )

@@ -4,7 +4,7 @@ import re
 import shlex
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
@@ -20,6 +20,7 @@ T = TypeVar("T")
 
 # It backtracks no more than once, so `re` is safe.
 _GITIGNORE_SYNTAX = re.compile(r"\[.*\]|\[.*|\\.|^!|[*?/]", re.DOTALL)
+_MAX_REMEMBERED = 200
 _WILD = re.compile(r"[*?[\\]")
 
 
@@ -105,7 +106,17 @@ class ToolList:
         self._texts = texts
 
     def find(self, server: str, tool: str) -> ToolEntry | None:
-        return next(self._by_both.find(f"{tool_key(server)}:{tool_key(tool)}"), None) if self._texts else None
+        if not self._texts:
+            return None
+        return (self._remembered if len(server) + len(tool) < _MAX_REMEMBERED else self._find)(server, tool)
+
+    def _find(self, server: str, tool: str) -> ToolEntry | None:
+        return next(self._by_both.find(f"{tool_key(server)}:{tool_key(tool)}"), None)
+
+    @lazy
+    def _remembered(self) -> Callable[[str, str], ToolEntry | None]:
+        """The same tools are called again and again."""
+        return lru_cache(maxsize=256)(self._find)
 
     def includes(self, server: str, tool: str) -> bool:
         """Whether some entry matches all that these two patterns do."""

@@ -43,8 +43,8 @@ Patterns = tuple[Pattern, ...]
 Program = Annotated[Entry, AfterValidator(_program)]
 
 
-def is_current(expires: date | None, today: date) -> bool:
-    return expires is None or today <= expires
+def is_current(expires: date | None, today: date | None = None) -> bool:
+    return expires is None or (today or date.today()) <= expires
 
 
 class ServerEntry(Section):

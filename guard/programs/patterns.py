@@ -93,8 +93,9 @@ class CommandLine:
         """npm takes `--dry-run false` for off, and Go's parser `-d=false`."""
         if not enabled(self.arguments, *names):
             return False
-        line = f" {' '.join(word.text for word in self.words).lower()} ".replace("=false ", " false ")
-        return not any(f" {name.lower()} false " in line for name in names)
+        texts = [word.text.lower() for word in self.words]
+        pairs = {*pairwise(texts), *(text.partition("=")[::2] for text in texts)}
+        return pairs.isdisjoint((name.lower(), "false") for name in names)
 
     def has(self, option: str) -> bool:
         name, _, wanted = option.partition("=")
@@ -109,8 +110,8 @@ class Pattern:
         self.path = [term.split("|") for term in terms if term[0] not in "-!"]
         self.required = [term.split("|") for term in terms if term[0] == "-"]
         self.forbidden = [option for term in terms if term[0] == "!" for option in term[1:].split("|")]
-        self.needs = next((frozenset(t) for t in self.path if t != ["..."] and all(map(_is_plain, t))), None)
-        """Words of which one must be among the arguments."""
+        self.needs = [frozenset(term) for term in self.path if term != ["..."] and all(map(_is_plain, term))]
+        """Of each of these sets, one word must be among the arguments."""
 
     def end(self, line: CommandLine) -> int | None:
         """How many operands it takes to match, if it does."""
@@ -141,8 +142,6 @@ class Pattern:
 class Patterns:
     def __init__(self, text: str) -> None:
         self._patterns = [Pattern(part) for part in text.split(";") if part.strip()]
-        needs = [pattern.needs for pattern in self._patterns]
-        self._needs = frozenset().union(*filter(None, needs)) if needs and all(needs) else None
 
     @property
     def tested(self) -> list[str]:
@@ -152,10 +151,16 @@ class Patterns:
 
     def may_match(self, words: frozenset[str]) -> bool:
         """A quick test on the arguments in lower case, which spares most commands the parser."""
-        return self._needs is None or not self._needs.isdisjoint(words)
+        for pattern in self._patterns:
+            if not any(map(words.isdisjoint, pattern.needs)):
+                return True
+        return not self._patterns
 
     def end(self, line: CommandLine) -> int | None:
-        return next((end for pattern in self._patterns if (end := pattern.end(line)) is not None), None)
+        for pattern in self._patterns:
+            if (end := pattern.end(line)) is not None:
+                return end
+        return None
 
     def match(self, line: CommandLine) -> bool:
         return self.end(line) is not None

@@ -74,7 +74,9 @@ def takes_secret_input(call: ProgramCall) -> bool:
 
 
 def _by_entry(call: ProgramCall, secrets: Secrets) -> Iterator[Word]:
-    program = call.program
+    program, words = call.program, call.lowered
+    if not (secrets.uses.may_match(words) or secrets.logins or secrets.code or secrets.after):
+        return
     line = call.line(program.syntax_with(f"{secrets.options} {secrets.logins}", stop=program.syntax.stop))
     if not secrets.when or secrets.uses.match(line):
         yield from line.arguments.values(*secrets.options.split())

@@ -60,7 +60,7 @@ def run_simple(machine: Machine, node: Simple) -> None:
             node.redirections, call, machine.expander, piped=bool(machine.stages) and machine.stdout is not None
         )
         if wiring.stdin is not call.stdin:
-            call = replace(call, stdin=wiring.stdin)
+            call = ShellCall(call.argv, call.cwd, call.env, wiring.stdin, call.remote)
         outer = divert(machine, wiring)
         if argv:
             _dispatch(machine, call, tuple(wiring.redirects), node)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import lru_cache
 
 from guard.model import MAX_NESTING
 from guard.shell.call import NOTHING, RUNS_NOTHING, Context, Dialect, Plan, ShellCall, Stream, as_words
@@ -23,14 +24,19 @@ _NO_INPUT = Input()
 
 
 def new_scope(context: Context, cwd: str | None, dialect: Dialect = "posix", *, remote: bool = False) -> Scope:
-    known = {"HOME": context.home, "TMPDIR": "/tmp/", "SHELL": "/bin/sh"}
+    scope = Scope(_first_variables(context.home, dialect, remote).copy(), remote=remote, dialect=dialect)
+    scope.variables[CWD] = (None if cwd is None else (cwd,),)
+    return scope
+
+
+@lru_cache(maxsize=8)
+def _first_variables(home: str, dialect: Dialect, remote: bool) -> dict[str, tuple[Value | None, ...]]:
+    known = {"HOME": home, "TMPDIR": "/tmp/", "SHELL": "/bin/sh"}
     if dialect in ("fish", "powershell"):
         known["IFS"] = "\n"
     if not remote:
-        known["USER"] = context.home.rpartition("/")[2]
-    scope = Scope({name: ((text,),) for name, text in known.items()}, remote=remote, dialect=dialect)
-    scope.variables[CWD] = (None if cwd is None else (cwd,),)
-    return scope
+        known["USER"] = home.rpartition("/")[2]
+    return {name: ((text,),) for name, text in known.items()}
 
 
 class Machine:

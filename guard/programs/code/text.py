@@ -47,7 +47,7 @@ def jq(call: ProgramCall) -> Iterator[Access]:
 def sed(call: ProgramCall) -> Iterator[Access]:
     """On macOS, `-i` takes the backup's suffix as a word of its own."""
     words = [word for before, word in pairwise(call.words) if before.text != "-i" or word.text not in _SUFFIXES]
-    yield from by_place(call.given(words), _SED)
+    yield from by_place(call.given(words) if len(words) < len(call.args) else call, _SED)
     for word in words:
         if "w " in word.text or "r " in word.text:
             for found in _SED_FILE.finditer(word.text):
