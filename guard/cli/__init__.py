@@ -71,11 +71,13 @@ def _application(words: list[str]) -> typer.Typer:
 
 
 def _imported(command: str) -> ModuleType:
-    from guard.daemon.startup import compiling_on_demand
+    from guard.daemon.startup import compiling_on_demand, skip_plugins
 
     gc.disable()  # what imports make lives to the end, so looking through it only slows the start and the exit
     with compiling_on_demand():
         module = import_module(f"guard.cli.{command}")
+    if "pydantic" in sys.modules:
+        skip_plugins()
     gc.freeze()
     gc.enable()
     return module

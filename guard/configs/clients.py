@@ -82,6 +82,7 @@ INCIDENTAL = {
     ".vscode/settings.json": "mcp.servers",
     ".devcontainer/devcontainer.json": "customizations.vscode.mcp.servers",
 }
+_BORROWERS = {name: [other.id for other in _ROWS if name in other.borrows] for row in _ROWS for name in row.borrows}
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,7 @@ class Place:
 
     @property
     def readers(self) -> tuple[str, ...]:
-        return (self.client, *(client.id for client in _ROWS if self.name in client.borrows))
+        return (self.client, *_BORROWERS.get(self.name, ()))
 
     @property
     def key(self) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ from itertools import takewhile
 from guard.configs.endpoint import is_web_url
 from guard.configs.packages import Package, parse_package
 from guard.configs.scripts import commands_in
+from guard.frozen import lazy
 from guard.programs.spec import Starts
 from guard.programs.starts import LaunchScript, Option, StartLine, is_runner, is_shell, program_name, script_of, use_of
 
@@ -41,7 +42,7 @@ class Launch:
     def in_container(self) -> bool:
         return self.runner is not None and self.runner.kind in ("image", "container")
 
-    @property
+    @lazy
     def program(self) -> str:
         """The name of what serves in the end, without folder or version."""
         if self.runner and self.runner.kind in ("npm", "python", "image"):

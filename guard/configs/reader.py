@@ -159,9 +159,10 @@ def _is_comment(name: str, entry: Json) -> bool:
 
 def _given(entry: dict[str, Json], keys: Collection[str]) -> list[tuple[str, Json]]:
     """The members under any of `keys`. Another letter case counts only where no key is spelled right."""
-    lowered = {key.lower() for key in keys}
-    exact = [(key, entry[key]) for key in keys if key in entry]
-    return exact or [(key, value) for key, value in entry.items() if str(key).lower() in lowered]
+    if exact := [(key, entry[key]) for key in keys if key in entry]:
+        return exact
+    lowered = set(map(str.lower, keys))
+    return [(key, value) for key, value in entry.items() if str(key).lower() in lowered]
 
 
 def _server(template: Server, entry: Json) -> Server:

@@ -21,7 +21,13 @@ def import_libraries() -> None:
     """Without the parts that the daemon never uses, which take longer than all the rest."""
     os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"  # a plugin would also see every payload
     _import_without("structlog", {"rich": None, "asyncio": ModuleType("asyncio")})
-    _import_without("pydantic.plugin._loader", {"importlib.metadata": SimpleNamespace(entry_points=None)})
+    skip_plugins()
+
+
+def skip_plugins() -> None:
+    """Pydantic would read the metadata of every installed package to find them."""
+    nothing = SimpleNamespace(distributions=tuple, entry_points=lambda **_: ())
+    _import_without("pydantic.plugin._loader", {"importlib.metadata": nothing})
 
 
 def import_watcher() -> None:

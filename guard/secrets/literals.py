@@ -52,13 +52,17 @@ _USERINFO = re.compile(
 _NAME = re.compile(r"""(?<![\w./-])(?:([\w.-]++)(?:\\?["']\s*+[:=]\s*+|=|:(?!//)\s*+)|(--[\w-]++)\s++(?!-))""")
 _VALUE = re.compile(r"""\\?["']([^"'\\]{0,2048}+)|((?i:bearer |basic |token )?[^\s"'&;,]{0,2048}+)""")
 _SHORTEST_SHAPE = 20
+_JOINT = re.compile(r"[:=\s]")
+"""A shorter text holds no secret unless one of these joins it to a name or a URL."""
 _SHAPE = rf"{KEY}|{SETTLED_TOKEN}|{JWT}|\b[a-z]{{2,8}}(?:[_-][a-z]{{2,8}})?[_-][A-Za-z0-9]{{32,}}"
 
 
 def secrets_under(name: str, value: str) -> Iterator[Secret]:
     """The literal credentials in the value of a variable, header or setting."""
-    if secret := _as_secret(name, value):
+    if name and (secret := _as_secret(name, value)):
         yield Secret(secret, name)
+    elif len(value) < _SHORTEST_SHAPE and not _JOINT.search(value):
+        return
     elif (PUBLIC_WORDS | {"id"}).isdisjoint(name_words(name)) or find_settled(value):
         yield from _secrets_inside(value)
 

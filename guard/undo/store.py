@@ -51,6 +51,19 @@ def size_of(entry: os.DirEntry[str]) -> int:
     return max(status.st_size, status.st_blocks * 512)
 
 
+def _size_in(folder: str) -> int:
+    """Through a descriptor, which spares the system the whole path of each of many files."""
+    try:
+        descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    except (FileNotFoundError, NotADirectoryError):
+        return 0
+    try:
+        with os.scandir(descriptor) as listing:
+            return sum(map(size_of, listing))
+    finally:
+        os.close(descriptor)
+
+
 def _records(shelf: str) -> list[Shelved]:
     named = ((*entry.name.partition(".")[::2], entry.path) for entry in entries(shelf))
     return [Shelved(int(id), _KINDS[kind], path) for id, kind, path in named if id.isdecimal() and kind in _KINDS]
@@ -72,7 +85,7 @@ class Store:
 
     @property
     def size(self) -> int:
-        return sum(size_of(entry) for folder in (self.objects.folder, *self.shelves) for entry in entries(folder))
+        return sum(map(_size_in, (self.objects.folder, *self.shelves)))
 
     def records(self, project: Project | None = None) -> list[Shelved]:
         """Newest first: a project's, or all. Outside git, a folder belongs to the nearest one above that has any."""
