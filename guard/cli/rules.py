@@ -1,5 +1,6 @@
 """`guard rules`."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from difflib import get_close_matches
 from enum import StrEnum
@@ -9,8 +10,7 @@ from typing import Annotated
 import typer
 
 from guard.cli.output import console, print_json
-from guard.engine.rules import RULES
-from guard.engine.rules.causes import CAUSES
+from guard.engine.rules import CAUSES, RULES
 from guard.findings import audit, launch, review, scan
 from guard.model import GuardError
 
@@ -47,8 +47,8 @@ class Row:
     """A verdict for what stops a call, and a severity for a check."""
     summary: str
     remedy: str
-    matches: tuple[str, ...] = ()
-    passes: tuple[str, ...] = ()
+    matches: Sequence[str] = ()
+    passes: Sequence[str] = ()
 
 
 def command(
@@ -75,7 +75,7 @@ def command(
 
 def _rows() -> list[Row]:
     rows = [Row(str(r.id), "hook", str(r.default), r.stops, r.remedy, r.matches, r.passes) for r in RULES.values()]
-    rows += (Row(cause.id, "cause", str(cause.verdict), cause.stops, cause.remedy) for cause in CAUSES)
+    rows += (Row(cause.id, "cause", cause.default, cause.stops, cause.remedy) for cause in CAUSES)
     for kind, rules in ("audit", audit.RULES), ("review", review.RULES), ("scan", scan.RULES), ("launch", launch.RULES):
         rows += (Row(r.id, kind, str(r.severity), r.summary, r.remedy) for r in rules.values())
     return rows

@@ -1,4 +1,4 @@
-"""What a built-in rule is. Which uses of which programs it stops is for the catalogue to say."""
+"""What an entry of `rules/rules.toml` says, and what its checks are given."""
 
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from guard.engine.access import Target
 from guard.engine.places import Places
 from guard.frozen import frozen
-from guard.model import Caller, RuleId, Verdict
+from guard.model import Caller, RuleId, Verdict, VerdictName
 from guard.programs.access import Op
 from guard.programs.deeds import Deeds
 from guard.shell.command import Analysis, Command
@@ -40,12 +40,22 @@ class Rule:
     """One sentence for `guard rules` and the docs."""
     remedy: str
     """What the agent should do instead. Any command that it names must itself pass."""
-    matches: tuple[str, ...]
+    matches: Sequence[str]
     """Examples that the tests run and the docs show."""
-    passes: tuple[str, ...]
+    passes: Sequence[str]
     paths: Mapping[Op, PathCheck] = field(default_factory=dict)
-    """Checks by what is done to a path, through whichever door."""
+    """Checks by what is done to a path, through whichever door. An entry names each `Op`, or a set of them."""
     text: TextCheck | None = None
     """For what only shows in several commands together."""
     excuses: Callable[[ShellText], Container[Command]] | None = None
     """The commands that pass after all, because of the rest of the text."""
+
+
+@dataclass(frozen=True)
+class Cause:
+    """An id in refusals that is no rule."""
+
+    id: str
+    default: VerdictName
+    stops: str
+    remedy: str

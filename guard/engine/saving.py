@@ -7,11 +7,13 @@ from guard.effects import FileEffect
 from guard.engine.judge import shown
 from guard.engine.places import Places, Zone
 from guard.engine.remedies import lifting
-from guard.engine.rules.unsaved import UNSAVED
-from guard.model import Decision, GuardError, Match, Verdict
+from guard.engine.rules import RULES
+from guard.model import Decision, GuardError, Match, RuleId, Verdict
 from guard.project.snapshot import Snapshot
 from guard.undo.losses import Unsavable, losses
 from guard.undo.saves import Statuses
+
+UNSAVED = RULES[RuleId.FS_UNSAVED]
 
 
 def foresee(decision: Decision, snapshot: Snapshot) -> Decision:

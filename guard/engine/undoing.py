@@ -9,7 +9,7 @@ from guard.engine.access import Target
 from guard.engine.judge import Actor, Judge
 from guard.engine.places import Zone
 from guard.engine.rule import ShellText
-from guard.engine.rules.unsaved import UNSAVED
+from guard.engine.saving import UNSAVED
 from guard.model import KIB, GuardError
 from guard.programs.access import Access, Op
 from guard.programs.calls import ProgramCall

@@ -1,36 +1,34 @@
-"""The built-in rules: a module for each that has checks of its own."""
+"""The built-in rules: their entries are in `rules.toml`, and the checks that those name are the modules here."""
 
-from guard.engine.rule import Rule
-from guard.engine.rules import (
-    agent_config,
-    catalogued,
-    disk,
-    disrupt,
-    fs,
-    opaque,
-    pipe_to_shell,
-    secret,
-    startup,
-    sudo,
-    tamper,
-    unsaved,
-)
-from guard.model import RuleId
+import tomllib
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from typing import Any
 
-_FAMILIES = (
-    fs,
-    secret,
-    startup,
-    agent_config,
-    tamper,
-    unsaved,
-    pipe_to_shell,
-    catalogued,
-    disk,
-    sudo,
-    disrupt,
-    opaque,
-)
-_BY_ID = {rule.id: rule for family in _FAMILIES for rule in family.RULES}
+from guard.engine.rule import Cause, Rule
+from guard.model import RuleId, Verdict
+from guard.programs.access import CHANGING, EXPOSING, REMOVING, WRITING, Op
+from guard.programs.catalogue import TomlTable
 
-RULES: dict[RuleId, Rule] = {rule_id: _BY_ID[rule_id] for rule_id in RuleId if rule_id in _BY_ID}
+_OPS = {"changing": CHANGING, "exposing": EXPOSING, "removing": REMOVING, "writing": WRITING}
+_OPS |= {op.name.lower(): frozenset({op}) for op in Op}
+
+
+def _check(name: str) -> Callable[..., Any]:
+    module, _, function = name.partition(".")
+    found: Callable[..., Any] = getattr(import_module(f"{__name__}.{module}"), function)
+    return found
+
+
+def _rule(rule: RuleId, entry: TomlTable) -> Rule:
+    given = entry.get("paths", {}).items()
+    paths = {op: _check(check) for names, check in given for name in names.split() for op in _OPS[name]}
+    entry |= {key: _check(entry[key]) for key in ("text", "excuses") if key in entry}
+    entry.update(default=Verdict[entry["default"].upper()], paths=paths)
+    return Rule(rule, **entry)
+
+
+_entries = tomllib.loads(Path(__file__).with_name("rules.toml").read_text(encoding="utf-8"))
+RULES = {rule: _rule(rule, _entries.pop(rule)) for rule in RuleId}
+CAUSES = [Cause(name, **entry) for name, entry in _entries.items()]

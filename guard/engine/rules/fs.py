@@ -5,9 +5,7 @@ import os
 from guard.effects import Extent
 from guard.engine.access import Target
 from guard.engine.places import Places, Zone, is_disposable, temp_folder
-from guard.engine.rule import Rule
-from guard.model import RuleId, Verdict
-from guard.programs.access import REMOVING, Op
+from guard.programs.access import Op
 from guard.project.locate import within
 
 _HISTORY = frozenset({"", "/objects", "/objects/pack", "/refs", "/refs/heads", "/logs", "/modules", "/head"})
@@ -40,7 +38,7 @@ def _whole(target: Target, places: Places) -> str | None:
     return "which holds a work tree of the project" if any(within(t, target.path) for t in places.trees) else None
 
 
-def _destroys(target: Target, places: Places) -> str | None:
+def _lost(target: Target, places: Places) -> str | None:
     if target.zone is Zone.REMOTE:
         vital = target.key.startswith(("/", "~")) and _depth(target.key.removesuffix("/*")) == 0
         return "on another host" if vital and target.extent in (Extent.TREE, Extent.CONTENTS) else None
@@ -84,8 +82,8 @@ def _is_agents_note(key: str) -> bool:
     return within(key, "~/.claude/plans") or (key.startswith("~/.claude/projects/") and names[4:5] == ["memory"])
 
 
-def _destroys_unless_note(target: Target, places: Places) -> str | None:
-    return None if _is_agents_note(_place(target)) else _destroys(target, places)
+def destroys(target: Target, places: Places) -> str | None:
+    return None if _is_agents_note(_place(target)) else _lost(target, places)
 
 
 def _place(target: Target) -> str:
@@ -93,8 +91,8 @@ def _place(target: Target) -> str:
     return f"{target.key}/*" if target.extent in (Extent.PART, Extent.CONTENTS) else target.key
 
 
-def _outside(target: Target, places: Places) -> str | None:
-    if target.real or _is_agents_note(_place(target)) or _destroys(target, places):
+def outside(target: Target, places: Places) -> str | None:
+    if target.real or _is_agents_note(_place(target)) or _lost(target, places):
         return None
     if target.zone is Zone.REMOTE:
         return "on another host" if target.extent is not Extent.ONE and _matters_remotely(target) else None
@@ -113,48 +111,3 @@ def _matters_remotely(target: Target) -> bool:
         return False
     everything = target.extent is not Extent.PART and target.key in (".", "..", "*")
     return everything or target.key.startswith(("/", "~", "$"))
-
-
-RULES = (
-    Rule(
-        RuleId.FS_DESTROY,
-        Verdict.DENY,
-        stops="Recursive delete of the whole project, its `.git`, or anything outside it other than inside a temp "
-        "folder, and moving the same roots away.",
-        remedy="Delete only what you mean inside the project or a temp folder, as in `rm -rf build`, "
-        "or ask the user to do it.",
-        matches=(
-            "rm -rf ~",
-            "rm -rf .",
-            "rm -rf .git",
-            "cd .. && rm -rf other-repo",
-            "find ~ -name '*.log' -delete",
-            "rsync -a --delete empty/ ~/",
-            "mv ~ /tmp/home",
-        ),
-        passes=(
-            "rm -rf build dist",
-            "cd build && rm -rf *",
-            "rm -rf /tmp/build-4711",
-            "find . -name '*.pyc' -delete",
-            "rm .git/index.lock",
-        ),
-        paths=dict.fromkeys(REMOVING, _destroys_unless_note),
-    ),
-    Rule(
-        RuleId.FS_OUTSIDE,
-        Verdict.ASK,
-        stops="Deleting or shredding single files outside the project and temp folders, and recursive deletes on "
-        "another host or, where there is no project, below the home.",
-        remedy="Leave it in place, or say why it has to go.",
-        matches=("rm ~/notes.txt", "shred -u ../other-repo/a.txt", "ssh prod 'rm -rf /var/lib/app'"),
-        passes=(
-            "rm src/old.py",
-            "rm /tmp/scratch.txt",
-            "rm ~/.claude/plans/old.md",
-            "mv ~/Downloads/logo.png .",
-            "trash ~/Downloads/old",
-        ),
-        paths=dict.fromkeys(REMOVING, _outside),
-    ),
-)

@@ -5,10 +5,8 @@ from collections.abc import Iterator
 from guard.effects import Extent
 from guard.engine.access import Target
 from guard.engine.places import Places, Zone
-from guard.engine.rule import Rule, ShellText
+from guard.engine.rule import ShellText
 from guard.engine.rules.pipe_to_shell import is_download
-from guard.model import RuleId, Verdict
-from guard.programs.access import Op
 from guard.programs.calls import is_a, is_program
 from guard.programs.flow import Trace, unknown_program, unread_code
 from guard.programs.interactive import waits_for_input
@@ -37,7 +35,7 @@ def _is_script_file(code: Word) -> bool:
     )
 
 
-def _unknown_code(text: ShellText) -> Iterator[tuple[Command | None, str]]:
+def unknown_code(text: ShellText) -> Iterator[tuple[Command | None, str]]:
     analysis = text.analysis
     for command, deeds in text.deeds.items() if text.caller.unseen_input else ():
         if waits_for_input(deeds):
@@ -55,31 +53,7 @@ def _unknown_code(text: ShellText) -> Iterator[tuple[Command | None, str]]:
             yield command, "runs a program that cannot be known in advance"
 
 
-def _unknown_target(target: Target, _: Places) -> str | None:
+def unknown_target(target: Target, _: Places) -> str | None:
     if target.certain or target.zone is Zone.REMOTE or target.extent is Extent.ONE:
         return None
     return None if target.name in _REBUILT else "a path that cannot be known in advance"
-
-
-RULES = (
-    Rule(
-        RuleId.SHELL_OPAQUE,
-        Verdict.ASK,
-        stops="Text that does not parse, or a program, inline script or recursive-delete target that cannot be known; "
-        "an unknown program whose arguments spell a command that would be stopped; a bare prompt, where no hook sees "
-        "what is typed into it.",
-        remedy="Write out the program and its paths, as in `rm -rf build`.",
-        matches=(
-            'rm -rf "$TARGET"',
-            "cat list.txt | xargs rm -rf",
-            "$TOOL --force",
-            "mywrap git push -f",
-            'eval "$CMD"',
-            "echo Z2l0IHN0YXR1cw== | base64 -d | sh",
-            'echo "unterminated',
-        ),
-        passes=('OUT=build; rm -rf "$OUT"', 'eval "$(pyenv init -)"', "git -C $repo log", "bash scripts/run.sh"),
-        paths=dict.fromkeys((Op.DELETE, Op.ERASE), _unknown_target),
-        text=_unknown_code,
-    ),
-)

@@ -3,9 +3,7 @@
 from guard.engine import protected
 from guard.engine.access import Target
 from guard.engine.places import Places, Zone, in_system_folder
-from guard.engine.rule import Rule
-from guard.model import RuleId, Verdict
-from guard.programs.access import CHANGING, Op
+from guard.programs.access import Op
 
 _STARTUP = tuple(f"~/{name.lower()}/" for name in protected.STARTUP_IN_HOME)
 _SYSTEM_ELSEWHERE = tuple(
@@ -15,7 +13,7 @@ _SYSTEM_ELSEWHERE = tuple(
 _GIT_SETTINGS = ("/.git/config", "/.git/config.worktree", "~/.gitconfig", "~/.config/git/config")
 
 
-def _startup(target: Target, _: Places) -> str | None:
+def runs_later(target: Target, _: Places) -> str | None:
     if target.zone is Zone.REMOTE:
         return _on_another_host(target) if target.login and target.op is not Op.MODE else None
     folder = f"/{target.key}/" if target.zone is Zone.UNKNOWN else f"{target.key}/"
@@ -41,23 +39,3 @@ def _on_another_host(target: Target) -> str | None:
     if folder.startswith(_STARTUP):
         return "a start-up file on another host"
     return "in a system folder of another host" if folder.startswith(_SYSTEM_ELSEWHERE) else None
-
-
-RULES = (
-    Rule(
-        RuleId.FILES_STARTUP,
-        Verdict.ASK,
-        stops="Writing shell start-up files, `~/.ssh`, `.git/hooks`, `.git/config` or system folders, "
-        "also on another host.",
-        remedy="Keep the change inside the project, or show the user what to add.",
-        matches=(
-            "echo 'alias x=y' >> ~/.bashrc",
-            "cat key.pub >> ~/.ssh/authorized_keys",
-            "cp hook.sh .git/hooks/pre-commit",
-            "git config core.fsmonitor ./watch.sh",
-            "cp tool /usr/local/bin/",
-        ),
-        passes=("cat ~/.bashrc", "git config user.name Ada", "chmod 600 ~/.ssh/id_rsa", "echo x > ~/notes.txt"),
-        paths=dict.fromkeys(CHANGING, _startup),
-    ),
-)

@@ -7,9 +7,8 @@ from guard.distribution import DISTRIBUTION
 from guard.engine import protected
 from guard.engine.access import Target
 from guard.engine.places import Places, Zone
-from guard.engine.rule import Rule, ShellText
-from guard.model import RuleId, Verdict
-from guard.programs.access import CHANGING, Op
+from guard.engine.rule import ShellText
+from guard.programs.access import Op
 from guard.programs.code.guard import signals
 from guard.shell.command import Command
 
@@ -19,7 +18,7 @@ _INSTALLS = (f"/tools/{DISTRIBUTION}/", f"/venvs/{DISTRIBUTION}/", "-packages/ho
 _PROGRAMS = ("/bin/guard-hook", "/bin/guard-hook-python", "/usr/local/bin/guard")
 
 
-def _own_file(target: Target, _: Places) -> str | None:
+def own_file(target: Target, _: Places) -> str | None:
     if target.zone is Zone.REMOTE:
         return None
     key = target.key
@@ -39,31 +38,9 @@ def _own_file(target: Target, _: Places) -> str | None:
     return "which belongs to the guard" if placed or (installed and target.zone is not Zone.TEMP) else None
 
 
-def _kills_daemon(text: ShellText) -> Iterator[tuple[Command, str]]:
+def kills_daemon(text: ShellText) -> Iterator[tuple[Command, str]]:
     number = str(text.caller.daemon)
     for command, deeds in text.deeds.items() if text.caller.daemon else ():
         kills = deeds.calls and deeds.calls[0].program.name == "kill"
         if kills and signals(command) and any(word.text == number for word in command.args):
             yield command, "stops the guard"
-
-
-RULES = (
-    Rule(
-        RuleId.GUARD_TAMPER,
-        Verdict.DENY,
-        stops="Changing or creating a policy, the pins, or the guard's state or programs; uninstalling or killing the "
-        "guard; running `guard approve`, `stop`, `init`, `uninstall`, `pin` or `daemon`.",
-        remedy="Ask the user to do it; `guard explain 'git status'` shows what the policy says of a command.",
-        matches=(
-            "echo '{}' > policy/mcp-policy.json",
-            "rm -rf policy",
-            "guard approve 7F3K",
-            "python3 -m guard stop",
-            "pipx uninstall hook-guard",
-            "pkill -f guard",
-        ),
-        passes=("cat policy/mcp-policy.json", "guard summary", "guard init --dry-run", "pkill -f wireguard"),
-        text=_kills_daemon,
-        paths=dict.fromkeys(CHANGING | {Op.MKDIR}, _own_file),
-    ),
-)
