@@ -26,8 +26,7 @@ else:
         def __get__(self, instance: object, owner: type) -> object:
             if instance is None:
                 return self
-            value = instance.__dict__[self._name] = self._compute(instance)
-            return value
+            return instance.__dict__.setdefault(self._name, self._compute(instance))
 
 
 __all__ = ["frozen", "lazy"]

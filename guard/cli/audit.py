@@ -22,7 +22,8 @@ from guard.findings.review import RULES as REVIEW_RULES
 from guard.model import GuardError, RuleId, Shell
 from guard.policy.layers import Policy
 from guard.project.locate import Project, find_project, within
-from guard.project.snapshot import Snapshot, load_policy
+from guard.project.policies import load_policy
+from guard.project.snapshot import Snapshot
 
 Values = list[str] | None
 

@@ -27,7 +27,8 @@ from guard.install.servers import Offer, Standing
 from guard.install.targets import TARGETS, Registrant
 from guard.model import GuardError
 from guard.project.locate import Project, current_project
-from guard.project.snapshot import Snapshot, load_policy, load_snapshot
+from guard.project.policies import load_policy
+from guard.project.snapshot import Snapshot, load_snapshot
 
 
 def command(

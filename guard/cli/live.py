@@ -20,7 +20,7 @@ from guard.model import Finding, GuardError
 from guard.policy.layers import Policy
 from guard.policy.pins import valid_json
 from guard.project.locate import current_project
-from guard.project.snapshot import load_policy
+from guard.project.policies import load_policy
 from guard.scan import target as targets
 from guard.scan.endpoint import Stdio
 from guard.scan.lock import known_tools

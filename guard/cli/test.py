@@ -10,7 +10,8 @@ from guard.preview.draft import load_draft
 from guard.preview.examples import count_examples, failing_examples
 from guard.preview.lint import lint
 from guard.project.locate import current_project
-from guard.project.snapshot import load_policy, load_snapshot
+from guard.project.policies import load_policy
+from guard.project.snapshot import load_snapshot
 from guard.text import counted, printable
 
 

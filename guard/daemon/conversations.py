@@ -1,6 +1,6 @@
 """Keeps each conversation's history for rules with `after`: one small file each, which only ever grows by lines.
 
-No history is cached, so a restart loses nothing and two builds can share the files.
+Nothing is cached, so a restart loses nothing and two builds can share the files.
 """
 
 import hashlib
@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from guard import state
@@ -30,52 +31,31 @@ _PARENT, _NO_CALL = "parent:", "-"
 class Turn:
     """One call in its conversation."""
 
-    event: Event
-    call: str
-    """The id that all events of one call share: a call does not come after itself."""
     earlier: History = BLANK
-    file: str = ""
-    """That of the outermost conversation, which all of the family read. Empty until the history has been read."""
+    names: tuple[str, ...] = ()
+    """The conversation's file, then those of the conversations that started it."""
+    call: str = _NO_CALL
     known: frozenset[str] = frozenset()
     """`earlier`, with what other events of this very call have added."""
 
-    @property
-    def mark(self) -> str:
-        return _digest(self.call, self.event.use.input if self.event.use else b"")[:12]
+
+_UNWATCHED = Turn()
 
 
 class Conversations:
     def __init__(self, home: Path) -> None:
         self._folder = f"{home}/{state.STATE}/conversations"
         self._dropped = f"{self._folder}.dropped"
-        self._noted: set[tuple[str, str, frozenset[str]]] = set()
-        """What is known to be on the disk. While no rule reads the history, a call with nothing to add leaves it be."""
 
     def recall(self, event: Event, call: str, snapshot: Snapshot) -> Turn:
-        if not snapshot.policy.watch:
-            return Turn(event, call)
-        return self._recalled(Turn(event, call)) if event.conversation else Turn(event, call, UNKNOWN)
-
-    def note(self, turn: Turn, judged: Iterable[tuple[Action, Decision]], snapshot: Snapshot) -> None:
-        """Add a call that was not denied."""
-        event = turn.event
+        """`call` is the id that all events of one call share: a call does not come after itself."""
+        conversation, parent = event.conversation, event.parent
         # A first `after` may be saved in mid-conversation. Only a command's effects cost too much to keep for that.
-        if not turn.file and not (event.conversation and event.use and event.use.kind in ("fetch", "mcp")):
-            return
-        facts: frozenset[str] = frozenset()
-        for action, decision in judged:
-            facts |= Inquiry(action, decision.effects, snapshot).facts()
-        if turn.file:
-            self._add(turn, facts)
-        elif (noted := (event.conversation, event.parent, facts)) not in self._noted:
-            self._add(self._recalled(turn), facts)
-            if len(self._noted) >= MAX_CONVERSATIONS:
-                self._noted.clear()
-            self._noted.add(noted)
-
-    def _recalled(self, turn: Turn) -> Turn:
-        conversation, parent, own = turn.event.conversation, turn.event.parent, turn.mark
-        name = _digest(conversation)[:32]
+        if not snapshot.policy.watch and not (event.use and event.use.kind in ("fetch", "mcp")):
+            return _UNWATCHED
+        if not conversation:
+            return Turn(UNKNOWN)
+        name, own = _digest(conversation)[:32], _digest(call, event.use.input if event.use else b"")[:12]
         try:
             lines = self._read(name)
             if parent not in ("", conversation) and (link := (_PARENT + _digest(parent)[:32], _NO_CALL)) not in lines:
@@ -85,21 +65,31 @@ class Conversations:
             family = self._with_ancestors(name, lines)
         except OSError as error:
             raise self._failure(error) from None
-        facts = [line for lines in family.values() for line in lines]
-        earlier = History(frozenset(fact for fact, by in facts if by != own))
-        return Turn(turn.event, turn.call, earlier, [*family][-1], frozenset(fact for fact, _ in facts))
+        known, earlier = set(), set()
+        for fact, by in chain.from_iterable(family.values()):
+            known.add(fact)
+            if by != own:
+                earlier.add(fact)
+        return Turn(History(frozenset(earlier)), tuple(family), own, frozenset(known))
 
-    def _add(self, turn: Turn, facts: frozenset[str]) -> None:
+    def note(self, turn: Turn, judged: Iterable[tuple[Action, Decision]], snapshot: Snapshot) -> None:
+        """Add a call that was not denied. It goes to the outermost conversation, which all of the family read."""
+        if not turn.names:
+            return
+        facts: set[str] = set()
+        for action, decision in judged:
+            facts |= Inquiry(action, decision.effects, snapshot).facts() - turn.known
         try:
-            self._append(turn.file, [(fact, turn.mark) for fact in sorted(facts - turn.known)])
+            if facts:
+                self._append(turn.names[-1], [(fact, turn.call) for fact in sorted(facts)])
         except OSError as error:
             raise self._failure(error) from None
 
     def _with_ancestors(self, name: str, lines: list[tuple[str, str]]) -> dict[str, list[tuple[str, str]]]:
         family, names = {name: lines}, [name]
         for each in names:
-            for parent in (fact.removeprefix(_PARENT) for fact, _ in family[each] if fact.startswith(_PARENT)):
-                if parent not in family:
+            for fact, _ in family[each]:
+                if fact.startswith(_PARENT) and (parent := fact.removeprefix(_PARENT)) not in family:
                     family[parent] = self._read(parent) if len(names) < _MAX_LINKED else [(LOST, _NO_CALL)]
                     names.append(parent)
         return family
@@ -116,7 +106,7 @@ class Conversations:
             os.close(descriptor)
         lines = map(_LINE.fullmatch, data.decode("ascii", "replace").splitlines())
         torn = [(LOST, _NO_CALL)] if len(data) == MAX_BYTES else []
-        return [*((line[1], line[2]) if line else (LOST, _NO_CALL) for line in lines), *torn]
+        return [(line[1], line[2]) if line else (LOST, _NO_CALL) for line in lines] + torn
 
     def _append(self, name: str, lines: list[tuple[str, str]]) -> None:
         if not lines:

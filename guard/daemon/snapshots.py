@@ -15,7 +15,8 @@ from guard.journal.records import AuditRecord, PolicyRecord
 from guard.journal.writer import Journal
 from guard.model import GuardError
 from guard.project.locate import Project, find_project
-from guard.project.snapshot import Snapshot, policy_files, server_files, with_servers, without_servers
+from guard.project.policies import policy_files
+from guard.project.snapshot import Snapshot, server_files, with_servers, without_servers
 
 MAX_PROJECTS = 64
 PATIENCE_SECONDS = 4

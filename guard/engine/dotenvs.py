@@ -64,15 +64,12 @@ def _listing(folder: str, before: _Listing | None) -> _Listing:
             inside = [(entry.name, entry.path, entry.is_dir(follow_symlinks=False)) for entry in found]
     except OSError:
         return _UNREADABLE
+    tick = _TICK_NS if changed % 1_000_000_000 else _SETTLED_NS
     return _Listing(
-        changed if _has_settled(changed) else None,
+        changed if time.time_ns() - changed > tick else None,
         tuple(sorted(path for name, path, is_dir in inside if not is_dir and is_dotenv(name.lower()))),
         tuple(sorted(path for name, path, is_dir in inside if is_dir and _is_ours(name))),
     )
-
-
-def _has_settled(changed_ns: int) -> bool:
-    return time.time_ns() - changed_ns > (_TICK_NS if changed_ns % 1_000_000_000 else _SETTLED_NS)
 
 
 def _is_ours(name: str) -> bool:
@@ -83,6 +80,7 @@ _tree = lru_cache(maxsize=64)(_Tree)
 
 
 def known_secrets(project: Project) -> Known:
+    """The files are read each time: a `stat` costs little less, and misses a write through a mapping."""
     paths: dict[str, str] = {}
     for root in dict.fromkeys(filter(None, (project.root and project.directory, project.root, project.main))):
         for path in _tree(root).dotenvs():
@@ -92,17 +90,9 @@ def known_secrets(project: Project) -> Known:
 
 def _content(path: str) -> bytes:
     try:
-        status = os.stat(path)
-        if not _has_settled(status.st_ctime_ns):
-            return read_bytes(path, MIB) or b""
-        return _settled_content(path, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-    except (GuardError, OSError):
+        return read_bytes(path, MIB) or b""
+    except GuardError:
         return b""
-
-
-@lru_cache(maxsize=64)
-def _settled_content(path: str, *_version: int) -> bytes:
-    return read_bytes(path, MIB) or b""
 
 
 @lru_cache(maxsize=32)

@@ -43,7 +43,7 @@ def written_mask(action: Action, effects: Effects, project: Project, policy: Pol
 
 
 def _with_mask(action: Action) -> list[str]:
-    """The texts that it may write."""
+    """Of the texts that it may write, those that hold the mask."""
     pending: list[object] = []
     if isinstance(action, Shell):
         pending.append(action.command)

@@ -19,7 +19,7 @@ from guard.jsonc import Json
 from guard.model import GuardError
 from guard.policy.lookup import policy_sources
 from guard.project.locate import Project
-from guard.project.snapshot import load_policy
+from guard.project.policies import load_policy
 
 
 def base(project: Project, scope: InstallScope) -> Path:

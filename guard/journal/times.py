@@ -16,8 +16,8 @@ def stamp(time: datetime | float) -> str:
     """RFC 3339 in UTC, to the millisecond, so that stamps sort as text."""
     if isinstance(time, datetime):
         return time.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-    minute, rest = divmod(round(time * 1e6) // 1000, 60_000)
-    return "%s%02d.%03dZ" % (_minute(minute), *divmod(rest, 1000))  # noqa: UP031
+    minute, rest = divmod(int(time) * 1000 + round(time % 1 * 1e6) // 1000, 60_000)
+    return f"{_minute(minute)}{rest // 1000:02}.{rest % 1000:03}Z"
 
 
 @lru_cache(maxsize=1)

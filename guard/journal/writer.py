@@ -23,6 +23,8 @@ ROTATE_BYTES = 16 * MIB
 
 
 class _Logger(structlog.BoundLoggerBase):
+    """Takes a record whole, where the stock one would copy it twice as keywords."""
+
     def append(self, event: str, record: Record) -> None:
         arguments, _ = self._process_event("append", event, cast("dict[str, object]", record))
         self._logger.append(*arguments)
@@ -90,9 +92,10 @@ def _project_of(part: Path) -> str | None:
 def _envelope(_logger: object, _method: str, fields: EventDict) -> tuple[tuple[EventDict], EventDict]:
     """The arguments of `LogFile.append`."""
     project = fields["project"]
-    record = {"v": VERSION, "ts": stamp(time.time()), "event": None, **fields}
+    record = {"v": VERSION, "ts": stamp(time.time()), "event": fields["event"], **fields}
     record.update(remote=project and source.remote_of(project), host=source.host(), user=source.user())
     record["guard"] = __version__
-    for key in [key for key in filterfalse(record.get, record) if record[key] in (None, "")]:
-        del record[key]
+    for key in list(filterfalse(record.get, record)):
+        if record[key] in (None, ""):  # unlike 0 and false, these say nothing
+            del record[key]
     return (record,), {}

@@ -5,7 +5,6 @@ import json
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import lru_cache
 from itertools import chain
 from typing import get_args
 
@@ -14,7 +13,7 @@ from guard.frozen import lazy
 from guard.model import Finding, Match, RuleId, Severity, Verdict
 from guard.policy.conditions import FILE_KINDS, Subject
 from guard.policy.layer import Layer as Layer
-from guard.policy.patterns import PathList
+from guard.policy.patterns import PathList, remembering
 from guard.policy.schema import Masking, is_current
 from guard.policy.values import MAYBE, YES
 from guard.text import printable, shorten
@@ -228,7 +227,7 @@ class Policy:
         """Whether any `shell` entry is about commands that start with a word."""
         own = ((layer.allow_commands, layer.ask_commands, layer.deny_commands) for layer in self.layers)
         lists = list(filter(None, chain.from_iterable(own)))
-        return lru_cache(maxsize=64)(lambda word: any(entries.may_find(word) for entries in lists))
+        return remembering(lambda word: any(entries.may_find(word) for entries in lists))
 
     def on_command(self, words: Sequence[str], *spellings: Sequence[str]) -> Entries:
         """`shell` entries for one command. Its other `spellings` (no global options, say) can only stop it."""

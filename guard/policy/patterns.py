@@ -48,6 +48,12 @@ def tool_key(name: str) -> str:
     return renamed(name).lower().replace("-", "_")
 
 
+def remembering(find: Callable[..., T]) -> Callable[..., T]:
+    """The same programs and tools are looked up again and again. A name of absurd length is not kept."""
+    kept = lru_cache(maxsize=256)(find)
+    return lambda *names: (kept if sum(map(len, names)) < _MAX_REMEMBERED else find)(*names)
+
+
 class Sieve:
     """Narrows patterns down to the few that may match a text, by the rarest piece of literal text in each."""
 
@@ -106,17 +112,12 @@ class ToolList:
         self._texts = texts
 
     def find(self, server: str, tool: str) -> ToolEntry | None:
-        if not self._texts:
-            return None
-        return (self._remembered if len(server) + len(tool) < _MAX_REMEMBERED else self._find)(server, tool)
-
-    def _find(self, server: str, tool: str) -> ToolEntry | None:
-        return next(self._by_both.find(f"{tool_key(server)}:{tool_key(tool)}"), None)
+        return self._find(server, tool) if self._texts else None
 
     @lazy
-    def _remembered(self) -> Callable[[str, str], ToolEntry | None]:
-        """The same tools are called again and again."""
-        return lru_cache(maxsize=256)(self._find)
+    def _find(self) -> Callable[[str, str], ToolEntry | None]:
+        entries = self._by_both
+        return remembering(lambda server, tool: next(entries.find(f"{tool_key(server)}:{tool_key(tool)}"), None))
 
     def includes(self, server: str, tool: str) -> bool:
         """Whether some entry matches all that these two patterns do."""

@@ -114,7 +114,7 @@ def is_a(command: Command, trait: Trait) -> bool:
     program = lookup(command.name)
     if program is None or trait not in program.possible_traits:
         return False
-    return trait in program.traits or any(trait in call.program.traits for call in calls_of(command))
+    return not program.commands or any(trait in call.program.traits for call in calls_of(command))
 
 
 def is_program(command: Command, *names: str) -> bool:

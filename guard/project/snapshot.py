@@ -10,8 +10,7 @@ from guard.model import GuardError
 from guard.policy.layers import Policy
 from guard.policy.pins import Pin, read_pins
 from guard.project.locate import Project
-from guard.project.policies import load_policy as load_policy
-from guard.project.policies import policy_files as policy_files
+from guard.project.policies import load_policy
 
 
 @dataclass(frozen=True)

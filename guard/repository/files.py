@@ -63,7 +63,7 @@ def is_work_tree(folder: str) -> bool:
 def worktrees(root: str) -> Iterator[str]:
     """The main work tree of the repository at `root`, then the linked ones."""
     common = f"{root}/.git"
-    if not os.access(f"{common}/", os.F_OK):  # it is no folder
+    if not os.access(f"{common}/", os.F_OK):  # with the slash, only a folder passes
         private = pointer(common) or common
         # A submodule has no `commondir`, and a `.git` file that its repository does not point back to proves nothing.
         if pointer(f"{private}/gitdir") != common:

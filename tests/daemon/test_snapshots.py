@@ -5,11 +5,13 @@ import os
 import subprocess
 import sys
 import threading
+from functools import partial
 
 import pytest
 
 from guard.daemon.claude_state import LARGE
 from guard.daemon.snapshots import Snapshots
+from guard.findings.audit import TAKEOVER
 from guard.journal.writer import Journal
 
 DOCS = {"docs": {"command": "npx", "args": ["docs-mcp@1.0.0"]}}
@@ -56,6 +58,33 @@ def test_claudes_state_file_is_never_caught_half_written(world, get):
     finally:
         done.set()
         writer.join()
+
+
+@pytest.mark.parametrize(
+    ("client", "config"),
+    [
+        ("claude", ".mcp.json"),
+        ("claude", "../.mcp.json"),
+        ("cursor", "../.cursor/mcp.json"),
+        ("copilot", ".mcp.json"),
+        ("gemini", ".gemini/settings.json"),
+    ],
+)
+def test_a_client_sees_its_own_config_at_once_and_leaves_the_others_to_the_watcher(world, client, config):
+    get = partial(Snapshots(str(world.home), Journal(world.home)).get, str(world.project), servers=True)
+    first = get(client=client)
+    world.write(".codex/config.toml", '[mcp_servers.other]\ncommand = "other"\n')
+    assert get(client=client) is first
+    world.write(config, {"mcpServers": DOCS})
+    assert "docs" in get(client=client).catalog.names(client)
+
+
+def test_a_server_that_agents_share_is_judged_by_the_configs_of_them_all(world):
+    get = partial(Snapshots(str(world.home), Journal(world.home)).get, str(world.project), servers=True)
+    world.write(".mcp.json", {"mcpServers": DOCS})
+    assert not get(client="claude").catalog.findings
+    world.write("../.copilot/mcp-config.json", {"mcpServers": {"docs": {"command": "other"}}})
+    assert [finding.rule for finding in get(client="claude").catalog.findings] == [TAKEOVER.id]
 
 
 def test_projects_share_the_users_policy(world, get):

@@ -10,7 +10,8 @@ from guard.audit.catalog import Catalog
 from guard.engine.doors import judge
 from guard.model import Caller, Shell
 from guard.project.locate import find_project
-from guard.project.snapshot import Snapshot, load_policy
+from guard.project.policies import load_policy
+from guard.project.snapshot import Snapshot
 from tests.engine.home import lay_out
 
 

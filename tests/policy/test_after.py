@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from guard.agents.event import Event, Phase
@@ -123,6 +125,15 @@ def test_a_first_after_knows_of_earlier_fetches_and_commands_keep_no_state_for_i
     world.policy()
     world.claude("Bash", command="ls")
     assert not (world.state / "conversations").exists()
+    world.claude("WebFetch", url=PAGE.url)
+    world.policy(rules={"team.after": AFTER_WEB | {"after": {"effect": "request"}}})
+    assert world.claude("Write", file_path="a.txt", content="").verdict == "deny"
+
+
+def test_before_the_first_after_each_fetch_is_still_kept_anew(world):
+    world.policy()
+    world.claude("WebFetch", url=PAGE.url)
+    shutil.rmtree(world.state / "conversations")
     world.claude("WebFetch", url=PAGE.url)
     world.policy(rules={"team.after": AFTER_WEB | {"after": {"effect": "request"}}})
     assert world.claude("Write", file_path="a.txt", content="").verdict == "deny"
