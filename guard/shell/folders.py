@@ -1,6 +1,7 @@
 """`cd` and its kin, and what follows when the folder is not there."""
 
 import posixpath
+import re
 
 from guard.shell.call import Context, ShellCall, resolve
 from guard.shell.command import Command
@@ -11,6 +12,7 @@ from guard.shell.scope import FOLDER_STACK, Scope
 _FLAGS = Syntax(stop=True)
 _MAKE_NO_FOLDER = frozenset("cd pushd ls echo printf cat find grep du stat rm rmdir".split())
 _LOOKED_BACK = 128
+_MOVES = re.compile(r"(?<![\w-])(?:cd|pushd|sl|set-location|push-location)\s", re.IGNORECASE)
 
 
 def cd(call: ShellCall, scope: Scope, context: Context) -> None:
@@ -65,9 +67,14 @@ def _is_missing(folder: str, context: Context) -> bool:
                 return False
         elif command.name in ("rm", "rmdir") and folder in _paths(command):
             return True
-        elif command.name not in _MAKE_NO_FOLDER and any(name in word.text for name in absent for word in command.args):
-            return False  # such as `git clone`, or a test
+        elif command.name not in _MAKE_NO_FOLDER and _may_make(command, absent):
+            return False
     return bool(absent)
+
+
+def _may_make(command: Command, names: list[str]) -> bool:
+    """As `git clone` does, or a test. An `sh -c` names the folder only because its text holds the `cd`."""
+    return any(name in word.text for name in names for word in command.args) and not _MOVES.search(str(command))
 
 
 def _paths(command: Command) -> list[str | None]:

@@ -122,12 +122,12 @@ def by_path(call: ShellCall, context: Context) -> Plan:
     """A file that is run as a program. Without a `#!` line, the shell reads it."""
     if (text := code_in(call.argv[0], call, context)) is None:
         return RUNS_NOTHING
-    if is_blank_but_for_holes(text) and not call.argv[0].endswith(".sh"):
+    if is_blank_but_for_holes(text) and not call.argv[0].endswith((".sh", ".ps1")):
         return RUNS_NOTHING  # as likely a binary as a script
     shebang = text.partition("\n")[0][2:].split() if text.startswith("#!") else []
     if shebang and program_name(shebang[0]):
         return Plan([call.acting_as(program_name(shebang[0]), *shebang[1:], *call.argv)], wraps=False)
-    return from_file(call, context, shell_reader("posix"))
+    return from_file(call, context, shell_reader("powershell" if call.argv[0].endswith(".ps1") else "posix"))
 
 
 def _options(words: Sequence[str]) -> tuple[set[str], Sequence[str]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import dropwhile, takewhile
 
 from guard.shell.fish.words import read_word
 from guard.shell.grammar import tree
@@ -15,7 +16,8 @@ _AND_OR = re.compile(r"&&|\|\|")
 _PIPE = re.compile(r"[0-9]?>\||&\||\|(?!\|)")
 _REDIRECTION = re.compile(r"([0-9]?)(&>>?|>>|[<>]&|[<>])\??(?!\|)")
 _SETTING = re.compile(r"([A-Za-z_]\w*+)=")
-_SET_OPTIONS = {"--append": "a", "--prepend": "p", "--export": "x", "--local": "l", "--erase": "e", "--query": "q"}
+_SET_OPTIONS = {f"--{name}": name[0] for name in ("append", "prepend", "local", "query", "names")}
+_SET_OPTIONS |= {"--export": "x", "--show": "S"}
 _HIDDEN = "outer "
 """Before a variable's name, keeps the value that a local one hides."""
 
@@ -135,7 +137,9 @@ def _set(simple: Simple, words: Sequence[Token], cursor: Cursor) -> Node:
     while words and (option := unquoted(words[0])).startswith("-"):
         flags += _SET_OPTIONS.get(option, "") if option.startswith("--") else option
         words = words[1:]
-    if not words or not set(flags).isdisjoint("qSn"):
+    if "S" in flags:
+        return Simple(simple.start, simple.written, (), (("printenv",), *words), simple.redirections)
+    if not words or "q" in flags or "n" in flags:
         return Block(
             (tree.Conditional(tuple(words)), Simple(simple.start, "", (), (("test" if words else "set",),), ()))
         )
@@ -182,24 +186,35 @@ def _for(cursor: Cursor) -> Node:
 
 
 def _switch(cursor: Cursor) -> Node:
-    subject, arms = _heading(cursor), []
+    subject, arms = _heading(cursor)[0], []
     while _skip_separators(cursor) and cursor.accept("case"):
         patterns = tuple((unquoted(word),) if "*" in unquoted(word) else word for word in _arguments(cursor)[0])
         arms.append(tree.Arm(patterns, _block(cursor), falls_through=False))
     return tree.Case(subject, tuple(arms))
 
 
-def _heading(cursor: Cursor) -> Token:
+def _function(cursor: Cursor) -> Node:
+    """The names after `-a` are those of its arguments."""
+    name, *options = map(unquoted, _heading(cursor))
+    named = list(dropwhile(lambda word: word not in ("-a", "--argument-names", "--argument"), options))[1:]
+    bindings = [
+        _set(Simple(cursor.at, "", (), (), ()), (("-l",), (each,), (Parameter(f"${each}", str(place), ""),)), cursor)
+        for place, each in enumerate(takewhile(str.isidentifier, named), start=1)
+    ]
+    return tree.Function(name, Block((*bindings, _block(cursor))))
+
+
+def _heading(cursor: Cursor) -> Sequence[Token]:
     words, _ = _arguments(cursor)
     if not words:
         raise cursor.error()
-    return words[0]
+    return words
 
 
 _BLOCKS: dict[str, Callable[[Cursor], Node]] = {
     "begin": _block,
     "for": _for,
-    "function": lambda cursor: tree.Function(unquoted(_heading(cursor)), _block(cursor)),
+    "function": _function,
     "if": _if,
     "switch": _switch,
     "while": lambda cursor: tree.While(_condition(cursor), _block(cursor)),

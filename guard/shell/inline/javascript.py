@@ -1,4 +1,4 @@
-"""Finds JavaScript's functions among its tokens, so that their parameters are told from other names."""
+"""Finds JavaScript's functions and `for … of` loops, so that their parameters are told from other names."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -17,6 +17,8 @@ class Definition:
     parameters: tuple[str, ...]
     body: range
     end: int
+    over: range | None = None
+    """For a loop: the list that it walks."""
 
 
 def untyped(tokens: Sequence[Token]) -> Iterator[Token]:
@@ -40,6 +42,11 @@ def definitions(tokens: Sequence[Token]) -> dict[int, Definition]:
                 name = tokens[at + 1][1] if opener == at + 2 else _assigned(tokens, at)
                 parameters = _parameters(tokens[opener + 1 : closer])
                 found[at] = Definition(name, parameters, range(body + 1, partners[body]), partners[body] + 1)
+        elif text == "for" and tokens[at + 4 : at + 5] == [("name", "of")] and (closer := partners.get(at + 1, 0)) > at:
+            braced = tokens[closer + 1 : closer + 2] == [("mark", "{")] and closer + 1 in partners
+            end = partners[closer + 1] + 1 if braced else _end_of_expression(tokens, closer + 1, partners)
+            span = range(closer + 1 + braced, end - braced)
+            found[at] = Definition("", (tokens[at + 3][1],), span, end, range(at + 5, closer))
         elif text == "=>" and kind == "mark" and at:
             last = at - 3 if at > 2 and tokens[at - 2][1] == ":" and tokens[at - 3][1] == ")" else at - 1
             start = partners.get(last, last)
@@ -87,8 +94,8 @@ def _parameters(tokens: Sequence[Token]) -> tuple[str, ...]:
 
 
 def _end_of_expression(tokens: Sequence[Token], start: int, partners: dict[int, int]) -> int:
-    """Another arrow ends it too, or a long chain of them would be walked once for each."""
+    """Another arrow or loop ends it too, or a long chain of them would be walked once for each."""
     at = start + (start < len(tokens) and tokens[start][1] == "\n")
-    while at < len(tokens) and tokens[at][1] not in (",", ";", "\n", "=>", *_CLOSERS):
+    while at < len(tokens) and tokens[at][1] not in (",", ";", "\n", "=>", "for", *_CLOSERS):
         at = partners.get(at, at) + 1
     return at

@@ -47,6 +47,12 @@ class Language:
         return re.compile(self.interpolation)
 
 
+def _of_fs(*functions: str) -> str:
+    """Names too common to be taken on any owner, under those that Node's `fs` and its kin usually get."""
+    owners = ("fs", "fs.promises", "promises", "fsp", "fsPromises", "fse", "fsExtra")
+    return " ".join(f"{owner}.{function}" for owner in owners for function in functions)
+
+
 def _node_rm(snippet: Snippet, invocation: Invocation) -> None:
     snippet.on_paths("rm -r" if "recursive" in invocation.keywords else "rm", [invocation.text(0)])
 
@@ -69,22 +75,24 @@ def _perl_open(snippet: Snippet, invocation: Invocation) -> None:
 JAVASCRIPT = Language(
     by_name(
         {
-            ".execSync .execaCommand .execaCommandSync child_process.exec cp.exec shelljs.exec exec": do.output_of(
-                do.run_first
-            ),
+            ".execSync .execaCommand .execaCommandSync child_process.exec cp.exec shelljs.exec exec execAsync"
+            " execPromise": do.output_of(do.run_first),
             "console.log console.error console.info console.warn console.dir process.stdout.write": do.show,
             "JSON.parse JSON.stringify String dotenv.parse": do.same_content,
-            ".spawn .spawnSync .execFile .execFileSync .execa .execaSync": do.output_of(do.run_program),
+            ".spawn .spawnSync .execFile .execFileSync .execa .execaSync execFileAsync Deno.Command": do.output_of(
+                do.run_program
+            ),
             "eval Function .runInThisContext .runInNewContext": do.evaluate,
-            ".rmSync .rmdirSync fs.rm fs.rmdir fs.promises.rm promises.rm rm Deno.remove Deno.removeSync": _node_rm,
-            ".rimrafSync rimraf rimraf.sync .removeSync .emptyDirSync": do.delete_tree,
+            ".rmSync .rmdirSync rm Deno.remove Deno.removeSync " + _of_fs("rm", "rmdir"): _node_rm,
+            ".rimrafSync rimraf rimraf.sync .removeSync .emptyDir .emptyDirSync " + _of_fs("remove"): do.delete_tree,
             ".unlink .unlinkSync": do.delete,
             ".readFile .readFileSync .createReadStream .readTextFile .readTextFileSync Bun.file": do.read_file,
-            ".writeFile .writeFileSync .createWriteStream .truncateSync .writeTextFile Bun.write": do.write_file,
+            ".writeFile .writeFileSync .createWriteStream .truncateSync .writeTextFile .writeTextFileSync"
+            " Bun.write": do.write_file,
             ".appendFile .appendFileSync": do.append_file,
             ".openSync": do.open_file,
-            ".renameSync fs.rename": do.on_pair("mv"),
-            ".copyFile .copyFileSync .cpSync": do.on_pair("cp -r"),
+            ".renameSync .moveSync " + _of_fs("rename", "move"): do.on_pair("mv"),
+            ".copyFile .copyFileSync .cpSync .copySync " + _of_fs("cp", "copy"): do.on_pair("cp -r"),
             ".chmod .chmodSync": do.change_mode,
             "process.chdir": do.change_folder,
             "fetch https.get http.get axios.get": do.request,
@@ -92,9 +100,9 @@ JAVASCRIPT = Language(
             ".mkdtemp .mkdtempSync": lambda snippet, invocation: invocation.text(0) + "XXXXXX",
             "atob": do.decode,
             "Buffer.from": _node_buffer,
-            "path.join": do.concatenate_paths,
-            "path.resolve": do.join_paths,
-            "path.dirname": do.parent,
+            "path.join join": do.concatenate_paths,
+            "path.resolve resolve": do.join_paths,
+            "path.dirname dirname": do.parent,
             "require import": lambda snippet, invocation: invocation.text(0).removeprefix("node:").replace("/", "."),
             ".homedir": do.known("HOME"),
             ".tmpdir": do.temp_folder(),
@@ -117,7 +125,7 @@ RUBY = Language(
             "eval instance_eval": do.evaluate,
             ".rm_rf .rm_r .rmtree .remove_dir .remove_entry .remove_entry_secure": do.on_each("rm -r"),
             "File.delete File.unlink FileUtils.rm FileUtils.rm_f FileUtils.remove": do.on_each("rm"),
-            "File.read File.readlines File.binread File.foreach IO.read IO.readlines": do.read_file,
+            "File.read File.readlines File.binread File.foreach IO.read IO.readlines YAML.load_file": do.read_file,
             "File.write File.binwrite File.truncate IO.write": do.write_file,
             "File.open File.new open": do.open_file,
             "FileUtils.mv FileUtils.move File.rename": do.on_pair("mv"),

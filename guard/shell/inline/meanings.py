@@ -25,13 +25,13 @@ def run(snippet: Snippet, invocation: Invocation) -> None:
     call = snippet.call
     if {"cwd", "chdir"} & invocation.keywords.keys():
         call = call.inside(snippet.place(invocation.text(99, "cwd", "chdir")))
-    words = invocation.flat or Invocation([invocation.keywords.get("args", ())]).flat
+    words = invocation.flat or Invocation([invocation.keywords.get(name, ()) for name in ("cmd", "args")]).flat
     if not words or words[0].startswith(COMPUTED):
         return
     words = list(map(snippet.place, words))
     if is_blank_but_for_holes(words[0]) and snippet.context.holes.sources(words[0]):
         snippet.code = words[0]
-    elif len(words) == 1 or " " in words[0]:
+    elif len(words) == 1 or (" " in words[0] and not words[0].startswith("/")):
         snippet.steps.append(call.script(" ".join(words)))
     else:
         snippet.steps.append(call.running(*words))
@@ -49,7 +49,9 @@ def run_process(snippet: Snippet, invocation: Invocation) -> Value | None:
 
 def run_program(snippet: Snippet, invocation: Invocation) -> None:
     """A program and a list of its arguments, then perhaps options."""
-    lists = [value for value in invocation.arguments[1:2] if isinstance(value, tuple)]
+    lists = [
+        value for value in (*invocation.arguments[1:2], invocation.keywords.get("args")) if isinstance(value, tuple)
+    ]
     run(snippet, Invocation([*invocation.arguments[:1], *lists], invocation.keywords))
 
 
@@ -145,6 +147,11 @@ def request(snippet: Snippet, invocation: Invocation, verb: str = "") -> str:
     if url:
         snippet.steps.append(snippet.call.acting_as("curl", "-X", snippet.unknown(given.upper()), snippet.unknown(url)))
     return snippet.made_by("curl", url or texts[0])
+
+
+def download(snippet: Snippet, invocation: Invocation) -> None:
+    request(snippet, invocation)
+    snippet.on_paths("tee", [invocation.text(1, "filename")])
 
 
 def requesting(name: str, invocation: Invocation) -> Meaning | None:

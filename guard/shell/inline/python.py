@@ -26,6 +26,12 @@ def _split(snippet: Snippet, invocation: Invocation) -> Value:
         return COMPUTED
 
 
+def _replace(snippet: Snippet, invocation: Invocation) -> Value | None:
+    """A path's method takes one argument, and a text's two."""
+    arguments = invocation.arguments
+    return do.on_pair("mv")(snippet, invocation) if len(arguments) == 2 else snippet.derived(arguments)
+
+
 _FUNCTIONS: dict[str, do.Meaning] = by_name(
     {
         "os.system subprocess.run subprocess.call subprocess.check_call subprocess.Popen pty.spawn pexpect.spawn"
@@ -53,6 +59,7 @@ _FUNCTIONS: dict[str, do.Meaning] = by_name(
         "os.chmod": do.change_mode,
         "os.chdir": do.change_folder,
         "urllib.request.urlopen urllib.urlopen urllib2.urlopen requests.get httpx.get": do.request,
+        "urllib.request.urlretrieve": do.download,
         "requests.post httpx.post": partial(do.request, verb="post"),
         "http.client.HTTPConnection": do.connect("http"),
         "http.client.HTTPSConnection": do.connect("https"),
@@ -79,6 +86,7 @@ _METHODS = by_name(
         "open": do.open_file,
         "unlink": do.delete,
         "rename": do.on_pair("mv"),
+        "replace": _replace,
         "chmod": do.change_mode,
         "expanduser": do.expand_home,
         "joinpath": do.join_paths,
@@ -90,6 +98,7 @@ _METHODS = by_name(
         "split": lambda snippet, invocation: _split(snippet, invocation) if len(invocation.arguments) == 1 else None,
     }
 )
+_Function = ast.FunctionDef | ast.AsyncFunctionDef
 _MODULES = ("os", "os.path", "shutil", "subprocess", "pathlib")
 _BY_TOKENS = Language(
     _FUNCTIONS | {"Path": do.join_paths}, comment="#[^\n]*+", strings="""(?s:'{3}.*?(?:'{3}|\\Z)|"{3}.*?(?:"{3}|\\Z))"""
@@ -110,10 +119,10 @@ class _Reader:
         self.marks = frozenset(text)
         self.imports: dict[str, str] = {}
         self.names: dict[str, Value] = {"__file__": snippet.file.path} if snippet.file else {}
-        self.functions: dict[str, ast.FunctionDef] = {}
+        self.functions: dict[str, _Function] = {}
         self.followed: set[object] = set()
         """Each call that has been, with its arguments."""
-        self.uncalled: dict[ast.FunctionDef, None] = {}
+        self.uncalled: dict[_Function, None] = {}
 
     def body(self, statements: Sequence[ast.stmt]) -> None:
         """A function that it defines and does not call is followed at its end, with unknown arguments."""
@@ -142,6 +151,8 @@ class _Reader:
                 return self.value(inner)
             case ast.BinOp():
                 return self._operation(node)
+            case ast.Attribute(value=ast.Name(id="sys"), attr="executable"):
+                return "python3"
             case ast.Attribute(value=owner, attr=name):
                 path = self.value(owner)
                 if name == "stdout" and self.snippet.holding([path]):
@@ -165,7 +176,7 @@ class _Reader:
                 self._bind(targets, self.value(source))
                 if (function := self._dotted(source)) in _FUNCTIONS or function in _MODULES:
                     self.imports |= {target.id: function for target in targets if isinstance(target, ast.Name)}
-            case ast.FunctionDef():
+            case ast.FunctionDef() | ast.AsyncFunctionDef():
                 self.functions[node.name], self.uncalled[node] = node, None
             case ast.AnnAssign(target=target, value=ast.expr() as source) | ast.NamedExpr(target=target, value=source):
                 self._bind([target], self.value(source))
@@ -188,7 +199,7 @@ class _Reader:
                     self.value(child)
 
     def _follow(
-        self, function: ast.FunctionDef, arguments: Sequence[Value], keywords: dict[str, Value], *, called: bool = True
+        self, function: _Function, arguments: Sequence[Value], keywords: dict[str, Value], *, called: bool = True
     ) -> None:
         """Follow a function's body with its parameters bound. It is out of reach meanwhile, which ends recursion."""
         outer, known = self.names, self.functions.pop(function.name, None)
@@ -229,7 +240,9 @@ class _Reader:
             if isinstance(target, ast.Name):
                 self.names[target.id] = value
             elif isinstance(target, ast.Tuple | ast.List):
-                self._bind(target.elts, COMPUTED)
+                fits = isinstance(value, tuple) and len(value) == len(target.elts)
+                for at, element in enumerate(target.elts):
+                    self._bind([element], value[at] if fits else COMPUTED)
             else:
                 self.value(target)
 
@@ -283,6 +296,8 @@ class _Reader:
         if (own := self.functions.get(name)) and given not in self.followed and self._affords([own]):
             self.followed.add(given)
             self._follow(own, arguments, keywords)
+        if name.endswith((".append", ".extend")):
+            self.snippet.extend(self.names, name.rpartition(".")[0], Invocation(arguments))
         meaning = _FUNCTIONS.get(name) or do.requesting(name, Invocation(arguments, keywords))
         if not meaning and isinstance(function, ast.Name) and "*" in self.imports:
             meaning = next(filter(None, (_FUNCTIONS.get(f"{module}.{name}") for module in _MODULES)), None)

@@ -35,6 +35,8 @@ class _Frame:
     closer: str
     function: str = ""
     owner: str = COMPUTED
+    items: Value = COMPUTED
+    """The list that a `forEach` or a `map` walks."""
     arguments: list[Value] = field(default_factory=list)
     keywords: dict[str, Value] = field(default_factory=dict)
     pieces: list[Value] = field(default_factory=list)
@@ -58,7 +60,7 @@ def scan(text: str, snippet: Snippet, language: Language) -> None:
         _awk_redirections(tokens, snippet)
 
 
-def _tokens(text: str, language: Language) -> Iterator[tuple[str, str]]:
+def _tokens(text: str, language: Language) -> Iterator[Token]:
     at, previous = 0, ""
     while token := language.token.match(text, at):
         kind, at = token.lastgroup or "", token.end()
@@ -110,7 +112,9 @@ class _Scanner:
     def _token(self, kind: str, text: str, following: str) -> bool:
         """Says whether it used the token that follows."""
         if text in _SEPARATORS:
-            self._separate(statement=text != "\n" or self.frames[-1].closer in ("", "}", ";"))
+            if text != "\n" or self.frames[-1].closer in ("", "}", ";"):
+                self._close_bare_calls()
+                self._finish()
         elif text == "$" and following.startswith("`"):  # the shell of Bun, zx and execa
             self._finish()
             self.frames.append(_Frame(";", "exec"))
@@ -129,8 +133,17 @@ class _Scanner:
         if definition.name:
             self.functions[definition.name], self.uncalled[definition] = definition, None
         else:
-            self._follow(definition, ())
+            self._walk(definition, self.frames[-1].items if definition.over is None else self._read(definition.over))
         self.frames[-1].pieces.append(COMPUTED)
+
+    def _walk(self, definition: Definition, items: Value) -> None:
+        """A body that does nothing with one literal would do nothing with the others."""
+        for item in dict.fromkeys(items if items and isinstance(items, tuple) else (COMPUTED,)):
+            steps = len(self.snippet.steps)
+            self._follow(definition, (item,))
+            idle = item != COMPUTED and len(self.snippet.steps) == steps
+            if idle or isinstance(items, str) or not self.snippet.context.afford(1 + len(definition.body) // 8):
+                return
 
     def _follow(self, definition: Definition, arguments: Sequence[Value]) -> None:
         self.uncalled.pop(definition, None)
@@ -154,16 +167,19 @@ class _Scanner:
         frame, owner, javascript = self.frames[-1], COMPUTED, self.language is JAVASCRIPT
         name = text.replace("::", ".").replace("->", ".")
         head, dot, rest = name.partition(".")
+        items: Value = COMPUTED
         if dot:
             known = self.names.get(head, head) if head else frame.pieces.pop() if frame.pieces else COMPUTED
             owner = known if isinstance(known, str) else COMPUTED
+            if rest in ("forEach", "map") and (head or not frame.pieces):  # or else it is a subscript
+                items = known
             name = f"{owner if owner.replace('.', '').isidentifier() else head or COMPUTED}.{rest}"
         if frame.closer == "}" and following in (",", "}") and self._meaning(frame.target):
             self.renamed[name] = frame.target  # `const {execSync: run} = …`
         name = self.renamed.get(name, name)
         meaning = self._meaning(name)
         if following == "(" or (following in ("[", "{") and meaning is do.environment):
-            self.frames.append(_Frame(_CLOSERS[following], name, owner))
+            self.frames.append(_Frame(_CLOSERS[following], name, owner, items))
         elif following in ("=", ":") or (following == "as" and meaning) or (following == "=>" and not javascript):
             self._finish()
             frame.target, frame.assigns = name, following == "="
@@ -200,11 +216,6 @@ class _Scanner:
             if len(self.frames) > 1:
                 self._close()
 
-    def _separate(self, *, statement: bool) -> None:
-        if statement:
-            self._close_bare_calls()
-            self._finish()
-
     def _close_bare_calls(self) -> None:
         while self.frames[-1].closer == ";":
             self._close()
@@ -240,6 +251,9 @@ class _Scanner:
             outer.pieces.append(tuple(flat) if self.snippet.context.afford(len(flat) // 16) else COMPUTED)
 
     def _call(self, frame: _Frame, invocation: Invocation) -> Value:
+        head, _, method = frame.function.partition(".")
+        if method in ("push", "unshift"):
+            self.snippet.extend(self.names, head, invocation)
         if frame.function in self.functions:
             self._call_own(frame.function, frame.arguments)
         meaning = self._meaning(frame.function) or do.requesting(frame.function, invocation)
@@ -279,7 +293,7 @@ class _Scanner:
         return self.snippet.bounded(value) if isinstance(value, str) else COMPUTED
 
 
-def _awk_redirections(tokens: list[tuple[str, str]], snippet: Snippet) -> None:
+def _awk_redirections(tokens: list[Token], snippet: Snippet) -> None:
     """`print | "command"`, `"command" | getline`, `print > "file"` and `getline < "file"`."""
     verb = last_string = ""
     for (_, before), (kind, text), (_, after) in zip(

@@ -107,5 +107,10 @@ class Snippet:
             (text for text in values if isinstance(text, str) and holes.get(text) and holes.sources(text)), COMPUTED
         )
 
+    def extend(self, names: dict[str, Value], name: str, added: Invocation) -> None:
+        """If the name is that of a list. One that starts empty is filled by a loop, and stays unknown."""
+        if (items := names.get(name)) and isinstance(items, tuple) and self.context.afford(len(items) // 16):
+            names[name] = (*items, *added.flat)
+
     def bounded(self, text: str) -> str:
         return text if len(text) < 256 or self.context.afford(len(text) // 256) else COMPUTED

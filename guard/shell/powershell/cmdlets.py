@@ -12,7 +12,8 @@ from guard.shell.powershell.values import Words
 
 _LOOKING = re.compile(
     r"(?:get|test|measure|group|compare|convertto|convertfrom|split|find|wait)-(?!.*(?:secret|credential|token|key))\w++"
-    r"|write-\w++|format-(?:table|list|wide)|out-(?:string|null|host)|start-sleep|clear-host|set-strictmode"
+    r"|write-(?:debug|verbose|information|progress)|format-(?:table|list|wide)|out-(?:string|null|host)|start-sleep"
+    r"|clear-host|set-strictmode|new-(?:guid|timespan|temporaryfile)|invoke-(?:pester|scriptanalyzer)"
     r"|ft|fl|fw|measure|group|gcm|gps|gsv|gm|cls|oh|gv|gmo|ghy|gjb"
 )
 _ACTING = re.compile(
@@ -37,7 +38,7 @@ def translate(stage: Stage) -> tuple[Node, bool]:
     name = name.rpartition("\\")[2] if name.startswith("microsoft.powershell.") else name
     if not name and not re.search(r"[/\\][\w.-]++\Z", unquoted(first)):
         raise NotPlainError("a command whose name is computed")
-    cmdlet = _CMDLETS.get(name) or (_QUIET if _LOOKING.fullmatch(name) and name != "write-eventlog" else None)
+    cmdlet = _CMDLETS.get(name) or (_QUIET if _LOOKING.fullmatch(name) else None)
     if name in _ALSO_PROGRAMS and not _is_cmdlet(name, stage):
         cmdlet = None
     if stage.blocks and not (cmdlet and cmdlet.lenient):
@@ -171,6 +172,8 @@ def _start(bound: Bound) -> Node:
     """The arguments are split again, as the program would get them."""
     folder = bound.run("cd", bound.paths("workingdirectory")) if "workingdirectory" in bound else Block(())
     command = bound.run("eval", "sudo" * ("verb" in bound), bound["path"], bound["argumentlist"])
+    if logs := bound.paths("redirectstandardoutput") + bound.paths("redirectstandarderror"):
+        command = tree.Redirected(bound.stage.written, command, tuple(Redirection("", ">", log) for log in logs))
     return tree.Subshell(Block((folder, command)))
 
 
@@ -264,15 +267,19 @@ _TABLE = {
     "invoke-webrequest iwr invoke-restmethod irm curl wget": Cmdlet(
         _request,
         "uri",
-        "method outfile infile body headers contenttype timeoutsec",
-        "usebasicparsing skiphttperrorcheck",
+        "method outfile infile body headers contenttype timeoutsec useragent maximumredirection maximumretrycount"
+        " retryintervalsec sessionvariable websession statuscodevariable responseheadersvariable",
+        "usebasicparsing skiphttperrorcheck skipcertificatecheck",
     ),
     "invoke-expression iex": Cmdlet(
         lambda bound: bound.run("eval", bound["command"]) if "command" in bound else bound.run("source /dev/stdin"),
         "command",
     ),
     "start-process saps start": Cmdlet(
-        _start, "path argumentlist", "verb workingdirectory windowstyle", "wait nonewwindow"
+        _start,
+        "path argumentlist",
+        "verb workingdirectory windowstyle redirectstandardoutput redirectstandarderror",
+        "wait nonewwindow",
     ),
     "stop-process spps kill": Cmdlet(
         lambda bound: bound.run("pkill", bound["name"]) if "name" in bound else bound.run("kill", bound["id"]),

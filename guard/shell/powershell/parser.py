@@ -14,6 +14,12 @@ _KEYWORD = re.compile(r"[A-Za-z]++(?=[\s({]|\Z)")
 _NOT_PLAIN = frozenset("function filter class enum param switch for do while trap using workflow".split())
 _ASSIGNED = re.compile(VARIABLE.pattern + r"[ \t]*+(\+?)=")
 _LOOP_HEAD = re.compile(rf"\s*+\(\s*+{VARIABLE.pattern}\s++in\s", re.IGNORECASE)
+_CAUGHT = re.compile(r"(?>(?:[\s,]*+\[[\w.]++\])*)")
+_SETS_ENCODING = re.compile(
+    r"(?:\[(?:system\.)?console\]::(?:in|out)putencoding|\$outputencoding) *+= *+"
+    r"\[(?:system\.)?text\.\w*encoding\]::(?:utf8|new\((?:\$false)?\))(?= *+(?:[;\n]|\Z))",
+    re.IGNORECASE,
+)
 _AND_OR = re.compile(r"&&|\|\|")
 _PIPE = re.compile(r"\s*+\|(?!\|)")
 _REDIRECTION = re.compile(r"([1-6*]?)(>>?)(&[12])?")
@@ -64,6 +70,8 @@ def _statement(cursor: Cursor) -> Node:
         raise beyond(cursor, f"`{keyword}`")
     if keyword in _COMPOUNDS and _accept(cursor, keyword):
         node = _COMPOUNDS[keyword](cursor)
+    elif cursor.match(_SETS_ENCODING):
+        node = Block(())
     elif target := cursor.match(_ASSIGNED):
         node = _assignment(cursor, target)
     else:
@@ -167,6 +175,7 @@ def _foreach(cursor: Cursor) -> Node:
 def _try(cursor: Cursor) -> Node:
     branches = [(Block(()), _braced(cursor))]
     while _accept(cursor, "catch"):
+        cursor.match(_CAUGHT)
         branches.append((Block(()), _braced(cursor)))
     return Block((tree.If(tuple(branches), None), _braced(cursor) if _accept(cursor, "finally") else Block(())))
 

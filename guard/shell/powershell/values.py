@@ -16,6 +16,7 @@ _HERE_STRING = re.compile(r'@"[ \t]*+\n(.*?)\n"@', re.DOTALL)
 _NUMBER = re.compile(r"-?[0-9][\w.]*+")
 _OPERATOR = re.compile(r"-[A-Za-z]++|[-+*/%!]|\.\.")
 _MEMBER = re.compile(r"\.(\w++)(\()?|\[[-\d.,$\w]++\]")
+_ARITHMETIC = re.compile(r"\[(?:system\.)?math\]::\w++(?=\()", re.IGNORECASE)
 _KEY = re.compile(r"""(?:[-\w]++|'[^']*+'|"[^"$]*+")[ \t]*+=""")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "0": ""}
 _SAME_TEXT = frozenset("fullname path pspath content tostring trim".split())
@@ -71,6 +72,8 @@ def read_expression(cursor: Cursor) -> Words:
             operators.append(operator[0])
         elif character == ",":
             skip(cursor, ",\n")
+        elif cursor.match(_ARITHMETIC):
+            operators.append("math")
         elif character in "$('\"@":
             operands.append(_operand(cursor))
         else:
