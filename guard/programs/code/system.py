@@ -14,6 +14,7 @@ _VITAL = "init systemd launchd sshd dockerd containerd windowserver loginwindow 
 _ANY_PROCESS = frozenset({"", ".", ".*", "^", ".+", "*", "^.*$"})
 _NOT_STORAGE = tuple(f"/dev/{name}" for name in "null zero std fd/ shm/ tty pts/ tcp/ udp/ random urandom".split())
 _FINDER_DELETES = re.compile(r"\b(?:delete|empty|erase)\b|\bto (?:the )?trash\b")
+_TEXT = re.compile(r'"[^"\n]*+"')
 # Alone, these run nothing and gain nothing.
 _ENQUIRIES = frozenset("-h --help -V --version -l --list -k -K --reset-timestamp --remove-timestamp -n".split())
 
@@ -86,12 +87,7 @@ def on_device(call: ProgramCall) -> bool:
 
 def drives_finder(call: ProgramCall) -> bool:
     script = " ".join([*call.lowered, *piped_text(call.command)]).lower()
-    return "finder" in script and _FINDER_DELETES.search(script) is not None
-
-
-def attaches(call: ProgramCall) -> bool:
-    """A debugger that starts the program itself sees only what the agent gave it."""
-    return not call.lowered.isdisjoint(("-p", "--pid", "-pid", "--attach-pid")) or "attach" in str(call.command)
+    return "finder" in script and _FINDER_DELETES.search(_TEXT.sub("", script)) is not None
 
 
 def clears_raid(call: ProgramCall) -> bool:

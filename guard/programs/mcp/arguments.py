@@ -90,11 +90,11 @@ def is_a_shell(tool: str) -> bool:
 
 
 def action_in(arguments: Mapping[str, object]) -> str:
-    """The verb that a tool of several uses is given for its file, as in `{"command": "view"}`."""
+    """The verb that a tool of several uses is given, as in `{"command": "view"}`."""
     if _ACTIONS.isdisjoint(arguments):
         return ""
     given = (value.lower() for key, value in arguments.items() if key in _ACTIONS and isinstance(value, str))
-    return next((verb for verb in given if verb in _BY_VERB or verb in READS), "")
+    return next((verb for verb in given if verb in _BY_VERB or verb in READS or verb in ("drop", "destroy")), "")
 
 
 def guessed_row(tool: str, keys: Sequence[str], action: str = "") -> ToolRow:

@@ -30,7 +30,10 @@ _LANGUAGES = {
     **dict.fromkeys(("python", "python3", "ipython", "py"), _PYTHON),
     **dict.fromkeys(("javascript", "js", "node", "nodejs"), _NODE),
     **dict.fromkeys(("bash", "sh", "shell", "shellscript", "zsh"), "sh -c"),
+    **dict.fromkeys(("powershell", "pwsh"), "pwsh -c"),
     "applescript": "osascript -e",
+    "perl": "perl -e",
+    "ruby": "ruby -e",
 }
 _MAY_RUN = frozenset("args arguments code code_snippet script source subcommand".split())
 """These may hold a command although no row names them."""
@@ -67,7 +70,9 @@ def _read(entry: KnownServer | None, tool: str, action: str, *keys: str) -> _Rea
     alike = [] if entry else [row for other in servers() if (row := other.row(tool, exactly=True))]
     guessed = general.guessed_row(tool, keys, action)
     says_nothing = guessed == ToolRow() and _MAY_RUN.isdisjoint(keys)
-    return _Reading(False, alike, alike if says_nothing else [*alike, guessed], only_reads(tool), destroys(tool))
+    return _Reading(
+        False, alike, alike if says_nothing else [*alike, guessed], only_reads(tool), destroys(tool, action)
+    )
 
 
 _remembered = lru_cache(maxsize=256)(_read)
@@ -149,6 +154,8 @@ class ToolDeeds:
             given = self._arguments.get("args")
             extra = given if isinstance(given, str) else shlex.join(self._values("args arguments"))
             texts = [f"{text} {extra}".rstrip() for text in self._command_texts(row)]
+            if re.search("powershell|pwsh", self._tool.lower()):
+                texts = [f"pwsh -c {shlex.quote(text)}" for text in texts]
             if row not in self._known:
                 texts += (
                     *self._code(),

@@ -108,9 +108,12 @@ def _destroys(verb: str, nouns: set[str]) -> bool:
     return verb in _DESTROYS and nouns.isdisjoint(_STOPS.get(verb, ())) and nouns.isdisjoint(_BROWSER_STATE)
 
 
-def destroys(tool: str) -> str | None:
-    """As a phrase that follows the tool's name."""
-    verb = _destroying_verb([part for word in words_of(tool) for part in _unjoined(word)])
+def destroys(tool: str, action: str = "") -> str | None:
+    """As a phrase that follows the tool's name. A tool of several uses on a store of data is given its verb."""
+    words = [part for word in words_of(tool) for part in _unjoined(word)]
+    if action and any(_singular(word) & _STORES for word in words[-1:]) and _destroying_verb([action, *words]):
+        return f'is told to destroy something ("{action}")'
+    verb = _destroying_verb(words)
     return verb and f'says in its name that it destroys something ("{verb}")'
 
 
