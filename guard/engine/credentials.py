@@ -29,7 +29,7 @@ _ENDINGS = tuple(
         "huggingface/stored_tokens .kaggle/kaggle.json .config/sops/age/keys.txt .config/stripe/config.toml "
         ".wrangler/config/default.toml .config/ngrok/ngrok.yml .config/configstore/firebase-tools.json "
         ".kaggle/access_token .supabase/access-token .snowflake/connections.toml .databricks/token-cache.json "
-        ".railway/config.json .config/argocd/config uv/credentials/credentials.toml "
+        ".config/argocd/config uv/credentials/credentials.toml "
         # Coding agents' own logins.
         ".codex/auth.json .gemini/oauth_creds.json .gemini/gemini-credentials.json .gemini/mcp-oauth-tokens.json "
         ".gemini/mcp-oauth-tokens-v2.json .qwen/oauth_creds.json .config/github-copilot/apps.json "
@@ -40,13 +40,13 @@ _ENDINGS = tuple(
         "user/globalstorage/state.vscdb user/globalstorage/state.vscdb.backup amazon-q/data.sqlite3 "
         "kiro-cli/data.sqlite3 .gemini/a2a-oauth-tokens.json .cline/data/settings/providers.json "
         ".factory/auth.encrypted .factory/auth.v2.file .factory/auth.v2.key .factory/auth.v2.keyring "
-        ".local/share/kilo/auth.json"
+        ".local/share/kilo/auth.json .grok/auth.json"
     ).split()
 )
 _EXACT = frozenset(
     "~/.npmrc ~/.yarnrc.yml ~/.m2/settings.xml ~/.gradle/gradle.properties ~/.terraformrc ~/.databrickscfg ~/.authinfo "
     "/etc/shadow /etc/shadow- /etc/gshadow /etc/master.passwd /etc/kubernetes/admin.conf "
-    "/etc/rancher/k3s/k3s.yaml ~/.modal.toml ~/.sentryclirc ~/.expo/state.json".split()
+    "/etc/rancher/k3s/k3s.yaml ~/.modal.toml ~/.sentryclirc ~/.expo/state.json ~/.railway/config.json".split()
 )
 _VAULTS = tuple(
     f"{folder}/"
@@ -54,7 +54,8 @@ _VAULTS = tuple(
         "~/.gnupg ~/.password-store ~/.aws/sso ~/.aws/cli ~/.azure ~/.config/gcloud ~/.oci ~/.config/op "
         "~/.local/share/keyrings ~/library/keychains /library/keychains ~/library/cookies /etc/ssl/private "
         "/run/secrets /var/run/secrets ~/.mcp-auth ~/.copilot/mcp-oauth-config ~/.openclaw/credentials "
-        "~/.copilot/mcp-secrets ~/.codex/secrets ~/.kimi/credentials ~/.config/firebase ~/.local/state/guard/undo"
+        "~/.copilot/mcp-secrets ~/.codex/secrets ~/.kimi/credentials ~/.kimi-code/credentials ~/.kimi/mcp-oauth "
+        "~/.config/firebase ~/.local/state/guard/undo"
     ).split()
 )
 _OPEN_IN_VAULTS = (".conf", ".log", ".pub", "/config", "/config_default", "/active_config", "/namespace", "/ca.crt")

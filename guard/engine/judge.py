@@ -110,7 +110,7 @@ class Judge:
 
     def add_path(self, rule: Rule, target: Target, actor: Actor, what: str, exempt: Collection[Layer]) -> None:
         if rule.id in self.policy.excepted or (rule.id, actor.at_most, *actor.exempt, *exempt) not in self._matches:
-            path = target.path if target.zone in _NOWHERE else self.places.show(target.path)
+            path = (self.places.from_home if target.zone in _NOWHERE else self.places.show)(target.path)
             phrase = f"{target.op.value} {PARTS.get(target.extent, '')}{shown(path)}, {what}"
             self.add(rule, actor, phrase, lambda: list(filter(None, [target.effect])), exempt=exempt)
 

@@ -92,4 +92,7 @@ class Places:
         root = self.project.root
         if root and path != root and within(path, root):
             return path[len(root) + 1 :]
+        return self.from_home(path)
+
+    def from_home(self, path: str) -> str:
         return "~" + path[len(self.home) :] if self.home != "/" and within(path, self.home) else path

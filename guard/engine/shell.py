@@ -116,7 +116,7 @@ class ShellJudge:
     def _name(self, command: Command) -> str:
         """A reason is logged, so of a file's content it shows no more than a program's name."""
         if command.within is None:
-            return f'"{shown(command.typed or str(command), commands=[command])}"'
+            return f'"{shown(command.typed or command.origin or str(command), commands=[command])}"'
         return (f'"{shown(command.name)}"' if command.name and not command.typed else "code") + self._where(command)
 
     def _where(self, command: Command) -> str:

@@ -112,6 +112,8 @@ class Command:
     within: ScriptFile | None = None
     diverted: bool = False
     """In a script file: its output goes to another command, a variable or a file, and is not the script's own."""
+    origin: str = ""
+    """What was written, if its words were put together by another program, as by `xargs`, or are another host's."""
 
     @property
     def args(self) -> tuple[Word, ...]:

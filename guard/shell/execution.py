@@ -146,7 +146,10 @@ def _execute(machine: Machine, call: ShellCall, redirects: tuple[Redirect, ...],
     if machine.stdout is not None and not (plan.wraps and plan.steps):
         _print(machine, call, command)
     for step in plan.steps:
+        outer = machine.assembled
+        machine.assembled = isinstance(step, ShellCall) and (outer or call.argv[-len(step.argv) :] != step.argv)
         _take(machine, step, plan.within, in_shell=bool(special) or (in_shell and name in _IN_THIS_SHELL))
+        machine.assembled = outer
 
 
 def _take(machine: Machine, step: Step, file: ScriptFile | None, *, in_shell: bool) -> None:

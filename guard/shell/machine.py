@@ -52,6 +52,8 @@ class Machine:
         """The simple command that is being followed."""
         self.typed = ""
         """What is written where the commands that are being followed only stand in."""
+        self.assembled = False
+        """The program that was written has put the words of the command that is being followed together."""
         self.stdin = NOTHING
         self.stdout: list[Stream] | None = None
         """Collects what is printed, while something is there to read it."""
@@ -104,6 +106,7 @@ class Machine:
             self._folder(context.strays[cwd]) if cwd in context.strays else None,
             context.within,
             self.stdout is not self.script_stdout,
+            context.holes.spelled(self.written).strip() if self.assembled or call.remote else "",
         )
         context.commands.append(command)
         return command

@@ -219,9 +219,5 @@ def test_two_possible_directories_ask_where_they_disagree(scene, command, verdic
     assert str(scene.judge(Shell(command, str(scene.root), or_cwd=str(scene.home))).verdict) == verdict
 
 
-def test_a_refusal_quotes_what_was_typed(scene):
-    assert '"find' in scene.shell("find ~ -delete").reason
-
-
 def test_a_long_pipeline_does_not_hide_where_a_process_id_comes_from(scene):
     assert "guard.tamper" in scene.shell("kill $(pgrep guard" + " | cat" * 40 + ")").rules

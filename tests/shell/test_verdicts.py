@@ -24,6 +24,11 @@ def test_the_verdict(scene, command, verdict, rule):
     [
         ("ls; find ~ -delete", "posix", '"find ~ -delete" deletes'),
         ("""python3 -c 'open(".env")'""", "posix", """"python3 -c 'open(".env")'" reads"""),
+        ("find / -type f -exec rm {} +", "posix", '"find / -type f -exec rm {} +" deletes'),
+        ("echo ~ | xargs -I{} nice rm -rf {}", "posix", '"xargs -I{} nice rm -rf {}" deletes ~'),
+        ("rtk read .env", "posix", '"rtk read .env" reads'),
+        ("ssh prod 'rm -rf ~'", "posix", '"rm -rf ~" deletes ~, on another host'),
+        ("timeout 5 git push -f", "posix", '"git push -f" overwrites'),
         ("Remove-Item -Recurse ~", "powershell", '"Remove-Item -Recurse ~" deletes'),
         ("cd missing; rm -rf *", "posix", '"rm -rf *", after a cd to a folder that is not there, deletes'),
     ],
