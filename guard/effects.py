@@ -135,17 +135,17 @@ class Effects:
         self.door, self.files, self._others, self._scripted = door, files, others, scripted
 
     @lazy
-    def _all(self) -> list[Effect]:
-        return [*self._others(), *self.files]
+    def _counts(self) -> Counter[Effect]:
+        return Counter([*self._others(), *self.files])
 
     @lazy
     def only_scripted(self) -> frozenset[Effect]:
         """Such a script is the project's own way to do a thing, so a rule asks about these at most."""
-        counts = Counter(self._all)
+        counts = self._counts  # first, since this is what fills `_scripted`
         return frozenset(effect for effect, count in Counter(self._scripted).items() if count >= counts[effect])
 
     def __iter__(self) -> Iterator[Effect]:
-        return iter(dict.fromkeys(self._all))
+        return iter(self._counts)
 
     def __or__(self, other: "Effects") -> "Effects":
         """Those of two readings of one call."""

@@ -80,8 +80,7 @@ class Conversations:
         for action, decision in judged:
             facts |= Inquiry(action, decision.effects, snapshot).facts() - turn.known
         try:
-            if facts:
-                self._append(turn.names[-1], [(fact, turn.call) for fact in sorted(facts)])
+            self._append(turn.names[-1], [(fact, turn.call) for fact in sorted(facts)])
         except OSError as error:
             raise self._failure(error) from None
 

@@ -33,7 +33,7 @@ class Gate:
             judged = [(action, judge_settings(action, snapshot, event.caller)) for action in use.actions]
         else:
             judged = [(action, decide(action, snapshot, event.caller, turn.earlier)) for action in use.actions]
-        action, decision = max(judged, key=lambda pair: pair[1].strictness) if judged[1:] else judged[0]
+        action, decision = max(judged, key=lambda pair: pair[1].strictness)
         if event.phase is Phase.SETTINGS and not decision.matches:
             return reply_to(event)
         record_of = partial(recording.verdict_record, event, use, action, call.id, snapshot=snapshot)
@@ -48,7 +48,7 @@ class Gate:
             record = record_of(decision)
         if saved:
             record["saved"] = saved
-        verdict, reason = decision.verdict, sayable(decision.reason) if decision.matches else ""
+        verdict, reason = decision.verdict, sayable(decision.reason)
         if asking is Asking.RUNS:
             hold = self._holds.settle(event, use, action, call, recording.summary(record), decision, snapshot)
             if hold.approved:

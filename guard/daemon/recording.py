@@ -52,7 +52,7 @@ def _call_fields(event: Event, call: str, snapshot: Snapshot) -> CallFields:
 def verdict_record(
     event: Event, use: Use, action: Action, call: str, decision: Decision, snapshot: Snapshot
 ) -> VerdictRecord:
-    rules = decision.rules if decision.matches else []
+    rules = decision.rules
     record = cast(VerdictRecord, _call_fields(event, call, snapshot))
     record["directory"] = snapshot.project.directory
     record["input_sha256"], record["input_bytes"] = hashlib.sha256(use.input).hexdigest(), len(use.input)

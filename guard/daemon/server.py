@@ -100,17 +100,13 @@ class Listener:
         self.last_call = time.monotonic()
         if not self._may_serve(build):
             return b""
-        env = dict(map(_name_and_value, filter(None, variables)))
+        env = dict(field.partition("=")[::2] for field in variables if field)
         origin = Origin(self._service.home, cwd, claude_project, cursor_project, env)
         del data[: header.end()]
         if len(data) > MAX_PAYLOAD:
             cause = f"the payload is larger than the limit of {MAX_PAYLOAD // MIB} MiB; work in smaller pieces"
             return self._service.fail(cause, origin)
         return self._service.answer(data, origin)
-
-
-def _name_and_value(field: str) -> tuple[str, str]:
-    return field.partition("=")[::2]
 
 
 def _receive(link: socket.socket) -> bytearray:

@@ -43,7 +43,7 @@ def tool_deeds(call: McpCall, snapshot: Snapshot) -> tuple[ToolDeeds, ToolCall]:
 
 
 def judge_mcp(call: McpCall, effect: ToolCall, says: str | None, snapshot: Snapshot, door: Door) -> Decision:
-    """`says` is what the tool's name says that it destroys."""
+    """`says` is what the tool's name, or the verb that it is given, says that it destroys."""
     if call.server == "":
         return refusal("MCP005", "the call names no server. Ask the user to run guard doctor.")
     harm = _Harm(says, effect, door) if says and not call.resource else None

@@ -107,8 +107,8 @@ def _inherited(table: TomlTable) -> TomlTable:
 
 
 @cache
-def function(name: str) -> Callable[..., Any]:
-    """What an entry names in `code/`. Its module is imported only now."""
+def function(name: str, package: str = "guard.programs.code") -> Callable[..., Any]:
+    """What an entry names as `module.function`. Its module is imported only now."""
     module, _, attribute = name.rpartition(".")
-    found: Callable[..., Any] = getattr(import_module(f"guard.programs.code.{module}"), attribute)
+    found: Callable[..., Any] = getattr(import_module(f"{package}.{module}"), attribute)
     return found

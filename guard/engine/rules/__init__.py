@@ -1,30 +1,21 @@
 """The built-in rules: their entries are in `rules.toml`, and the checks that those name are the modules here."""
 
 import tomllib
-from collections.abc import Callable
-from importlib import import_module
 from pathlib import Path
-from typing import Any
 
 from guard.engine.rule import Cause, Rule
 from guard.model import RuleId, Verdict
 from guard.programs.access import CHANGING, EXPOSING, REMOVING, WRITING, Op
-from guard.programs.catalogue import TomlTable
+from guard.programs.catalogue import TomlTable, function
 
 _OPS = {"changing": CHANGING, "exposing": EXPOSING, "removing": REMOVING, "writing": WRITING}
 _OPS |= {op.name.lower(): frozenset({op}) for op in Op}
 
 
-def _check(name: str) -> Callable[..., Any]:
-    module, _, function = name.partition(".")
-    found: Callable[..., Any] = getattr(import_module(f"{__name__}.{module}"), function)
-    return found
-
-
 def _rule(rule: RuleId, entry: TomlTable) -> Rule:
     given = entry.get("paths", {}).items()
-    paths = {op: _check(check) for names, check in given for name in names.split() for op in _OPS[name]}
-    entry |= {key: _check(entry[key]) for key in ("text", "excuses") if key in entry}
+    paths = {op: function(check, __name__) for names, check in given for name in names.split() for op in _OPS[name]}
+    entry |= {key: function(entry[key], __name__) for key in ("text", "excuses") if key in entry}
     entry.update(default=Verdict[entry["default"].upper()], paths=paths)
     return Rule(rule, **entry)
 
