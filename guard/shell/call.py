@@ -129,6 +129,8 @@ class Context:
     extended_globs: bool = False
     """The text has turned on zsh's `^a` and `*~a`."""
     commands: list[Command] = field(default_factory=list)
+    enclosing: list[Command] = field(default_factory=list)
+    """Those among them whose steps are still being followed."""
     captured: set[Command] = field(default_factory=set)
     holes: Holes = field(default_factory=Holes)
     files: dict[tuple[bool, str], str] = field(default_factory=dict)

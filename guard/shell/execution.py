@@ -148,7 +148,9 @@ def _execute(machine: Machine, call: ShellCall, redirects: tuple[Redirect, ...],
     for step in plan.steps:
         outer = machine.assembled
         machine.assembled = isinstance(step, ShellCall) and (outer or call.argv[-len(step.argv) :] != step.argv)
+        context.enclosing.append(command)
         _take(machine, step, plan.within, in_shell=bool(special) or (in_shell and name in _IN_THIS_SHELL))
+        context.enclosing.pop()
         machine.assembled = outer
 
 

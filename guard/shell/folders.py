@@ -67,13 +67,15 @@ def _is_missing(folder: str, context: Context) -> bool:
                 return False
         elif command.name in ("rm", "rmdir") and folder in _paths(command):
             return True
-        elif command.name not in _MAKE_NO_FOLDER and _may_make(command, absent):
+        elif command not in context.enclosing and _may_make(command, absent):
             return False
     return bool(absent)
 
 
 def _may_make(command: Command, names: list[str]) -> bool:
-    """As `git clone` does, or a test. An `sh -c` names the folder only because its text holds the `cd`."""
+    """As `git clone` does, or a test. An earlier `sh -c` may name the folder only in a `cd` of its own."""
+    if command.name in _MAKE_NO_FOLDER:
+        return False
     return any(name in word.text for name in names for word in command.args) and not _MOVES.search(str(command))
 
 
